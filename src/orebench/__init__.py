@@ -1,0 +1,45 @@
+"""Reinforcement-learning competitions that hard-coding, compute and luck cannot win.
+
+An entry's process sees only part of this package, so nothing here imports a subpackage until it is asked
+for, and environments are registered by name.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+
+if TYPE_CHECKING:
+    from orebench import demos, kit
+    from orebench.disguise import obfuscate
+
+__all__ = ["PUBLIC_KEY", "demos", "kit", "obfuscate"]
+
+PUBLIC_KEY = 2020
+"""The key of the VectorObf environments and of open rounds."""
+
+_VOXEL_STEP_LIMITS = {"Treechop": 8_000, "ObtainDiamond": 18_000}
+
+for _task, _step_limit in _VOXEL_STEP_LIMITS.items():
+    gymnasium.register(
+        f"orebench/{_task}-v0",
+        entry_point="orebench.worlds.voxel:VoxelEnv",
+        vector_entry_point="orebench.worlds.voxel:VoxelVectorEnv",
+        max_episode_steps=_step_limit,
+        kwargs={"task": _task},
+    )
+    gymnasium.register(
+        f"orebench/{_task}VectorObf-v0",
+        entry_point="orebench.disguise:make_obfuscated",
+        vector_entry_point="orebench.disguise:make_obfuscated_vec",
+        max_episode_steps=_step_limit,
+        kwargs={"plain_id": f"orebench/{_task}-v0", "key": PUBLIC_KEY},
+    )
+
+
+def __getattr__(name: str) -> Any:
+    if name == "obfuscate":
+        return import_module("orebench.disguise").obfuscate
+    if name in ("demos", "kit"):
+        return import_module(f"orebench.{name}")
+    raise AttributeError(f"module 'orebench' has no attribute {name!r}")
