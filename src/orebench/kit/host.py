@@ -1,0 +1,108 @@
+"""The program that hosts an entry for one phase: `python -m orebench.kit.host BRIEFING`."""
+
+import importlib
+import json
+import os
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from orebench.demos import spaces
+from orebench.kit.actions import ActionError, ActionPort
+from orebench.kit.budget import BudgetExhausted, time_limit
+from orebench.kit.client import RemoteReferee, receive_memory, request, tell
+from orebench.kit.shared import Buffers
+from orebench.kit.task import Policy, Task
+from orebench.kit.wire import Body, Channel, Kind
+
+
+def _task(briefing: Body, deadline: float) -> Task:
+    main, *auxiliary = (
+        Task(
+            observation_space=spaces.restore(task["observation_space"]),
+            action_space=spaces.restore(task["action_space"]),
+            **briefing["resources"],
+            _referee=RemoteReferee(briefing["address"]),
+            _index=index,
+            _deadline=deadline,
+            _demos_path=Path(task["demos"]) if briefing["phase"] == "train" else None,
+        )
+        for index, task in enumerate(briefing["tasks"])
+    )
+    main.auxiliary = auxiliary
+    return main
+
+
+def _entry_point(name: str) -> Callable[[Task, Path], Any]:
+    # By name, not by path, so that spawned children can import it too.
+    function: Callable[[Task, Path], Any] | None = getattr(importlib.import_module("entry"), name, None)
+    if function is None:
+        raise AttributeError(f"entry.py has no function {name}(task, model_dir).")
+    return function
+
+
+def _train(task: Task, model_dir: Path, *, timed: bool) -> None:
+    try:
+        with time_limit(task.seconds_left) if timed else nullcontext():
+            _entry_point("train")(task, model_dir)
+    except* BudgetExhausted as ending:
+        print(f"Training stopped at its budget: {ending.exceptions[0]}", file=sys.stderr)
+
+
+def _play(task: Task, policy: Policy, address: str) -> None:
+    if not callable(policy):
+        raise TypeError(f"load must return a policy(obs, reward, first), not {type(policy).__name__}.")
+    # Left open, so that the referee hears why a policy failed before it hears that it hung up.
+    channel = Channel.connect(address)
+    _open_channels.append(channel)
+    answer, reply = request(channel, Kind.PLAY)
+    buffers = Buffers(
+        task.observation_space, task.action_space, reply["rows"], lambda _: receive_memory(channel)
+    )
+    port = ActionPort(buffers)
+    while answer is Kind.OK:
+        actions = policy(buffers.read_observations(), buffers.rewards.copy(), buffers.first.astype(np.bool))
+        port.write(actions, playing=buffers.chosen)
+        answer, _ = request(channel, Kind.STEP)
+
+
+_open_channels: list[Channel] = []
+
+
+def main(briefing_file: str) -> None:
+    briefing = json.loads(Path(briefing_file).read_bytes())
+    address, model_dir = briefing["address"], Path(briefing["model_dir"])
+    # No code of the entry runs until the referee has answered, which starts the clock.
+    seconds = tell(address, Kind.HELLO)["seconds"]
+    task = _task(briefing, time.monotonic() + seconds)
+    sys.path.insert(0, briefing["code"])
+    host, outcome = os.getpid(), {}
+    try:
+        if briefing["phase"] == "train":
+            _train(task, model_dir, timed=briefing["timed"])
+        else:
+            _play(task, _entry_point("load")(task, model_dir), address)
+    except BaseException as error:
+        if os.getpid() != host:
+            raise
+        traceback.print_exc()
+        outcome = {
+            "error": f"{type(error).__name__}: {error}"[:1000],
+            "bad_action": isinstance(error, ActionError),
+        }
+    for stream in (sys.stdout, sys.stderr):
+        stream.flush()
+    if os.getpid() == host:
+        tell(address, Kind.FINISH, outcome)
+    # Threads and children that the entry left running do not get to hold things up.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
