@@ -1,0 +1,21 @@
+"""Hiding what an environment's observations and actions mean."""
+
+from orebench.disguise.obfuscator import Obfuscator
+from orebench.disguise.wrappers import (
+    ObfuscatedEnv,
+    ObfuscatedVectorEnv,
+    make_obfuscated,
+    make_obfuscated_vec,
+    obfuscate,
+    obfuscator_for,
+)
+
+__all__ = [
+    "ObfuscatedEnv",
+    "ObfuscatedVectorEnv",
+    "Obfuscator",
+    "make_obfuscated",
+    "make_obfuscated_vec",
+    "obfuscate",
+    "obfuscator_for",
+]
