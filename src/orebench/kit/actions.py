@@ -1,4 +1,4 @@
-"""Actions on their way to the simulator: cast by the entry's side, then copied and checked by the referee's."""
+"""Actions on their way to a simulator: the entry's side casts them, and the referee's checks a copy."""
 
 import difflib
 from collections.abc import Mapping, Sequence
@@ -100,7 +100,7 @@ class ActionPort:
             buffer[...] = array
 
     def read(self, playing: NDArray[Any] | None = None) -> Any:
-        """A clipped copy, which the entry can no longer change. Only rows that are `playing` must be valid."""
+        """A clipped copy, which the entry cannot change. Only rows that are `playing` must be valid."""
         arrays = []
         for leaf, buffer, low, high in self._fields:
             array = np.minimum(np.maximum(buffer, low), high)

@@ -55,24 +55,17 @@ def _train(task: Task, model_dir: Path, *, timed: bool) -> None:
         print(f"Training stopped at its budget: {ending.exceptions[0]}", file=sys.stderr)
 
 
-def _play(task: Task, policy: Policy, address: str) -> None:
+def _play(task: Task, policy: Policy, channel: Channel) -> None:
     if not callable(policy):
         raise TypeError(f"load must return a policy(obs, reward, first), not {type(policy).__name__}.")
-    # Left open, so that the referee hears why a policy failed before it hears that it hung up.
-    channel = Channel.connect(address)
-    _open_channels.append(channel)
-    answer, reply = request(channel, Kind.PLAY)
-    buffers = Buffers(
-        task.observation_space, task.action_space, reply["rows"], lambda _: receive_memory(channel)
-    )
+    rows = request(channel, Kind.PLAY)[1]["rows"]
+    buffers = Buffers(task.observation_space, task.action_space, rows, lambda _: receive_memory(channel))
     port = ActionPort(buffers)
-    while answer is Kind.OK:
+    # The referee ends this process when no episode is left.
+    while channel.receive():
         actions = policy(buffers.read_observations(), buffers.rewards.copy(), buffers.first.astype(np.bool))
         port.write(actions, playing=buffers.chosen)
-        answer, _ = request(channel, Kind.STEP)
-
-
-_open_channels: list[Channel] = []
+        channel.send(Kind.STEP)
 
 
 def main(briefing_file: str) -> None:
@@ -87,7 +80,10 @@ def main(briefing_file: str) -> None:
         if briefing["phase"] == "train":
             _train(task, model_dir, timed=briefing["timed"])
         else:
-            _play(task, _entry_point("load")(task, model_dir), address)
+            policy = _entry_point("load")(task, model_dir)
+            # Never closed, so that the referee hears why a policy failed before it hears it hang up.
+            channel = Channel.connect(address)
+            _play(task, policy, channel)
     except BaseException as error:
         if os.getpid() != host:
             raise

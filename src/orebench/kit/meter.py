@@ -1,4 +1,4 @@
-"""Counting samples. In a competition this runs in the referee's process, and in `kit.testing` in the test's."""
+"""Counting samples. This runs in the referee's process, and for `kit.testing` in the test's."""
 
 import threading
 from collections.abc import Callable
@@ -57,7 +57,7 @@ def simulator_mode(mode: AutoresetMode) -> AutoresetMode:
 
 
 class MeteredBatch:
-    """Plays the requests in `buffers` on `envs`, which are in `simulator_mode(mode)`, and writes the results."""
+    """Plays the requests in `buffers` on `envs`, which are in `simulator_mode(mode)`, and answers there."""
 
     def __init__(
         self,

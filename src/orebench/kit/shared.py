@@ -45,7 +45,7 @@ def map_memory(descriptor: int) -> mmap.mmap:
 
 
 class Buffers:
-    """Both sides build the same layout from the spaces. `allocate` gives the memory, of at least some size."""
+    """Both sides build the same layout from the spaces. `allocate` gives memory of the size asked for."""
 
     def __init__(
         self,

@@ -72,7 +72,7 @@ class Task:
     def make_vec(
         self, num_envs: int, autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP
     ) -> TaskVectorEnv:
-        """A batch. A step costs `num_envs` samples, and in same-step mode one more for each episode it ends."""
+        """A batch. A step costs `num_envs` samples, and in same-step mode one more for each reset."""
         if operator.index(num_envs) < 1:
             raise ValueError(f"num_envs must be at least 1, not {num_envs}.")
         mode = AutoresetMode(autoreset_mode)

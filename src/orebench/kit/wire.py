@@ -27,8 +27,7 @@ class Kind(IntEnum):
     STEP = 11
     # Replies.
     OK = 20
-    DONE = 21
-    REFUSED = 22
+    REFUSED = 21
 
 
 class WireError(ConnectionError):

@@ -1,0 +1,32 @@
+"""The `orebench` command. Each command imports what it needs when it runs, so that --help is quick."""
+
+import signal
+import sys
+
+import typer
+
+from orebench.cli import demo, evaluate, init, new, release, run, train
+from orebench.referee.errors import RefereeError, UserError
+
+app = typer.Typer(
+    help="Reinforcement-learning competitions that hard-coding, compute and luck cannot win.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for _command in (demo.demo, init.init, run.run, release.release, new.new, train.train, evaluate.evaluate):
+    app.command()(_command)
+
+
+def main() -> None:
+    # Leaving by an exception stops the entries and removes their workspaces.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="orebench")
+    except (UserError, RefereeError) as error:
+        sys.exit(f"Error: {str(error).strip()}")
+    except OSError as error:
+        if error.filename is None:
+            raise
+        sys.exit(f"Error: {error.filename}: {error.strerror}.")

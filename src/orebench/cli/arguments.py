@@ -1,0 +1,12 @@
+"""Arguments that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+CompetitionFile = Annotated[Path, typer.Argument(metavar="FILE", help="The competition file.")]
+EntryName = Annotated[str, typer.Argument(metavar="ENTRY", help="An entry's folder.")]
+RehearsedRound = Annotated[
+    str | None, typer.Option("--round", metavar="NAME", help="The round. The default is the first.")
+]

@@ -1,0 +1,162 @@
+"""The competition file."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from orebench.referee.errors import UserError, suggestion
+from orebench.referee.settings import Name, Table, read_settings
+from orebench.referee.units import Duration, Size, parse_duration, parse_size
+
+Count = Annotated[int, Field(ge=1)]
+Key = Annotated[int, Field(ge=0, lt=2**256)]
+
+
+class Budget(Table):
+    """What one entry may use on one domain."""
+
+    samples: Annotated[int, Field(ge=0, lt=2**63)] = 8_000_000
+    train_time: Duration = parse_duration("4d")
+    save_time: Duration = parse_duration("30s")
+    eval_time: Duration = parse_duration("2h")
+    load_time: Duration = parse_duration("5m")
+    step_timeout: Duration = parse_duration("30s")
+    memory: Size = parse_size("16GiB")
+    disk: Size = parse_size("16GiB")
+    model_size: Size = parse_size("1GiB")
+    cores: Count = 2
+    gpus: Annotated[int, Field(ge=0)] = 0
+    envs: Annotated[int, Field(ge=1, le=65_536)] = 256
+
+
+class Demos(Table):
+    episodes: Annotated[int, Field(ge=1, le=10_000_000)] | None = None
+    frames: Count | None = None
+    path: str | None = None
+    policy: str | None = None
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        given = [key for key in ("episodes", "frames", "path") if getattr(self, key) is not None]
+        if len(given) > 1:
+            raise ValueError(f"give only one of {' and '.join(given)}.")
+        if self.path is not None and self.policy is not None:
+            raise ValueError("give only one of path and policy.")
+        if not given and self.policy is None:
+            raise ValueError("give episodes, frames, path or policy, or leave demos out.")
+        if self.policy is not None and not re.fullmatch(r".+\.py:\w+", self.policy):
+            raise ValueError(f'policy must look like "file.py:name", not "{self.policy}".')
+        return self
+
+
+class TaskSettings(Table):
+    env: Annotated[str, Field(min_length=1)]
+    options: dict[str, Any] = Field(default_factory=dict)
+    demos: Demos | None = None
+    seed_bits: Annotated[int, Field(ge=16, le=64)] | None = None
+
+    @field_validator("options")
+    @classmethod
+    def _leave_ours_alone(cls, options: dict[str, Any]) -> dict[str, Any]:
+        if "variant" in options:
+            raise ValueError("the round chooses the variant. An open round can name one with variant = N.")
+        for key in options.keys() & {"num_envs", "autoreset_mode", "threads", "render_mode", "render_size"}:
+            raise ValueError(f"the referee sets {key} itself. Leave it out.")
+        limit = options.get("max_episode_steps", 1)
+        if type(limit) is not int or limit < 1:
+            raise ValueError(f"max_episode_steps must be a whole number above zero, not {limit!r}.")
+        return options
+
+
+class DomainSettings(TaskSettings):
+    secret: bool = False
+    auxiliary: list[TaskSettings] = Field(default_factory=list)
+
+
+class Round(Table):
+    name: Annotated[str, Field(max_length=60)]
+    retrain: bool = True
+    randomize: bool = True
+    obfuscate: bool = True
+    episodes: Annotated[int, Field(ge=1, le=100_000)] = 200
+    eval_batch: Annotated[int, Field(ge=1, le=4096)] = 32
+    key: Key | None = None
+    variant: Key | None = None
+    budget: Budget = Field(default_factory=Budget)
+    domains: list[DomainSettings] = Field(alias="domain", min_length=1)
+
+    @field_validator("name")
+    @classmethod
+    def _fit_for_a_folder(cls, name: str) -> str:
+        if not re.fullmatch(r"\w([\w .-]*\w)?", name):
+            raise ValueError(
+                f"{name!r} cannot name a folder. Use letters and digits, with spaces, dots or hyphens "
+                "between them."
+            )
+        return name
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for setting in ("key", "variant"):
+            if self.retrain and getattr(self, setting) is not None:
+                raise ValueError(
+                    f"only an open round (retrain = false) can name its {setting}. "
+                    "A retrained round derives it from the secret."
+                )
+        if self.key is not None and not self.obfuscate:
+            raise ValueError("a key has no use with obfuscate = false.")
+        if not self.retrain and any(domain.secret for domain in self.domains):
+            raise ValueError("an open round cannot have a secret domain, as entrants train on it themselves.")
+        if len(self.domains) > 1:
+            raise ValueError(
+                "a round cannot have several domains yet, as their scores are not on one scale. "
+                "Give each domain a round of its own."
+            )
+        return self
+
+
+class _File(Table):
+    name: Name
+    rounds: list[Round] = Field(alias="round", min_length=1)
+
+    @model_validator(mode="after")
+    def _distinct_names(self) -> Self:
+        names = [round_.name.casefold() for round_ in self.rounds]
+        for round_ in self.rounds:
+            if names.count(round_.name.casefold()) > 1:
+                raise ValueError(f'two rounds are named "{round_.name}".')
+        return self
+
+
+@dataclass(frozen=True)
+class Competition:
+    name: str
+    rounds: list[Round]
+    path: Path
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        file = read_settings(_File, path, str(path))
+        return cls(file.name, file.rounds, path.absolute())
+
+    def round(self, name: str | None) -> Round:
+        """The round of that name, or the first."""
+        by_name = {round_.name: round_ for round_ in self.rounds}
+        if name is not None and name not in by_name:
+            raise UserError(f'{self.path.name} has no round "{name}". {suggestion(name, by_name)}')
+        return self.rounds[0] if name is None else by_name[name]
+
+    def fingerprint(self, round_: Round) -> str:
+        """A hash of the round's settings and of the Python files that it names. Comments do not count."""
+        digest = hashlib.sha256(json.dumps(round_.model_dump(mode="json"), sort_keys=True).encode())
+        for domain in round_.domains:
+            for task in (domain, *domain.auxiliary):
+                for reference in (task.env, (task.demos and task.demos.policy) or ""):
+                    if (file := reference.rpartition(":")[0]).endswith(".py"):
+                        digest.update((self.path.parent / file).read_bytes())
+        return digest.hexdigest()

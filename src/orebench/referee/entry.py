@@ -1,0 +1,157 @@
+"""An entry's folder: its manifest, its files, and whether it is well formed."""
+
+import hashlib
+import importlib.util
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+import orebench
+from orebench.referee.errors import UserError, suggestion
+from orebench.referee.settings import Name, Table, read_settings
+
+PACKAGE = Path(orebench.__file__).parent
+_BUILTINS = PACKAGE / "agents" / "entries"
+_NOT_CODE = {
+    "__pycache__",
+    ".orebench",
+    ".git",
+    ".hypothesis",
+    ".mypy_cache",
+    ".pytest_cache",
+    ".ruff_cache",
+    ".DS_Store",
+}
+
+type Track = Literal["rl+il", "il-only"]
+
+
+class Manifest(Table):
+    name: Name
+    track: Track
+    authors: Name | Annotated[list[Name], Field(max_length=50)] = Field(default_factory=list)
+    description: Annotated[str, Field(max_length=2000)] = ""
+    license: Name | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    folder: Path
+    builtin: bool
+    manifest: Manifest | None
+    problem: str = ""
+    """Why the entry is rejected, if it is."""
+
+    @property
+    def name(self) -> str:
+        if self.manifest:
+            return self.manifest.name
+        return "".join(letter if letter.isprintable() else "?" for letter in self.folder.name)
+
+    def submitted_models(self, round_name: str) -> Path:
+        return self.folder / "model" / round_name
+
+    def code_files(self) -> Iterator[Path]:
+        """Everything but models, caches and virtual environments, in a fixed order."""
+        for parent, folders, files in self.folder.walk():
+            folders[:] = sorted(
+                name
+                for name in folders
+                if name not in _NOT_CODE
+                and parent / name != self.folder / "model"
+                and not (parent / name / "pyvenv.cfg").exists()
+            )
+            yield from (parent / name for name in sorted(files) if name not in _NOT_CODE)
+
+    def copy_code(self, target: Path) -> None:
+        for file in self.code_files():
+            copy = target / file.relative_to(self.folder)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(file, copy)
+
+    def fingerprint(self, submitted_round: str | None) -> str:
+        """A hash of the code, and of the models for `submitted_round` if the entry brings its own."""
+        files = list(self.code_files())
+        if submitted_round is not None:
+            files += sorted(self.submitted_models(submitted_round).rglob("*"))
+        digest = hashlib.sha256()
+        for file in files:
+            if file.is_file() and not file.is_symlink():
+                digest.update(os.fsencode(file.relative_to(self.folder)) + b"\0")
+                with file.open("rb") as content:
+                    digest.update(hashlib.file_digest(content, "sha256").digest())
+        return digest.hexdigest()
+
+
+def builtin_names() -> list[str]:
+    return sorted(manifest.parent.name for manifest in _BUILTINS.glob("*/entry.toml"))
+
+
+def find_entry(argument: str) -> Entry:
+    """The entry that a command names. A folder that is missing is an error; a malformed one has a problem."""
+    builtin = argument.startswith("builtin:")
+    if builtin:
+        name = argument.removeprefix("builtin:")
+        if name not in builtin_names():
+            raise UserError(f'There is no bundled entry "{name}". {suggestion(name, builtin_names())}')
+        folder = _BUILTINS / name
+    else:
+        folder = Path(argument).resolve()
+        if not folder.is_dir():
+            raise UserError(_missing_folder(argument, folder))
+    try:
+        entry = Entry(folder, builtin, read_settings(Manifest, folder / "entry.toml", "entry.toml"))
+    except UserError as error:
+        return Entry(folder, builtin, None, str(error))
+    return Entry(folder, builtin, entry.manifest, _problem(entry))
+
+
+def _missing_folder(argument: str, folder: Path) -> str:
+    if folder.is_file():
+        return f"{argument} is a file. An entry is a folder that holds entry.toml and entry.py."
+    neighbours = [manifest.parent.name for manifest in folder.parent.glob("*/entry.toml")]
+    bundled = [f"builtin:{name}" for name in builtin_names()]
+    hint = (
+        f'Did you mean "builtin:{argument}"?'
+        if f"builtin:{argument}" in bundled
+        else suggestion(folder.name, neighbours + bundled)
+    )
+    return f"There is no entry folder {argument}. {hint}"
+
+
+def _problem(entry: Entry) -> str:
+    if not (entry.folder / "entry.py").is_file():
+        return "The folder has no entry.py."
+    if (odd := first_irregular(entry.code_files())) is not None:
+        return f"{str(odd.relative_to(entry.folder))!r} is a link or a special file. Only plain files count."
+    return ""
+
+
+def first_irregular(paths: Iterable[Path]) -> Path | None:
+    """Copying a link would follow it to files that are not the entry's, and copying a pipe would hang."""
+    return next((path for path in paths if path.is_symlink() or not (path.is_file() or path.is_dir())), None)
+
+
+def require_extras(entry: Entry) -> None:
+    """Refuse a bundled entry that would only fail, much later, on `import torch`."""
+    if entry.builtin and importlib.util.find_spec("torch") is None:
+        source = "".join(file.read_text() for file in entry.code_files() if file.suffix == ".py")
+        if re.search(r"^(from|import) (torch|safetensors|orebench\.agents)\b", source, re.MULTILINE):
+            raise UserError(
+                f"builtin:{entry.folder.name} needs PyTorch. Install the agents extra: "
+                "pip install 'orebench[agents]'"
+            )
+
+
+def folder_name(name: str) -> str:
+    """A name for the entry's results that is safe in any file system and in a URL."""
+    if re.fullmatch(r"[a-z0-9][a-z0-9_-]*", name):
+        return name
+    readable = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:40] or "entry"
+    return f"{readable}.{hashlib.sha256(name.encode()).hexdigest()[:10]}"

@@ -1,0 +1,80 @@
+"""Finding the environments and policies that a competition file names."""
+
+import hashlib
+import importlib
+import inspect
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import gymnasium
+from gymnasium.envs.registration import EnvSpec, load_env_creator
+
+from orebench.referee.competition import TaskSettings
+from orebench.referee.errors import UserError, suggestion
+
+DEFAULT_STEP_LIMIT = 100_000
+"""For environments that have none: evaluation must end, whatever a policy does."""
+
+
+@cache
+def _run(path: Path, source: bytes) -> ModuleType:
+    module = ModuleType(f"organiser_{hashlib.sha256(source).hexdigest()[:12]}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    exec(compile(source, path, "exec"), vars(module))
+    return module
+
+
+def load_callable(reference: str, folder: Path) -> Callable[..., Any]:
+    """What "file.py:name" refers to."""
+    file, _, name = reference.rpartition(":")
+    path = folder / file
+    if not path.is_file():
+        nearby = (neighbour.name for neighbour in path.parent.glob("*.py"))
+        raise UserError(
+            f"there is no file {file} beside the competition file. {suggestion(path.name, nearby)}"
+        )
+    module = _run(path, path.read_bytes())
+    found: Callable[..., Any] | None = getattr(module, name, None)
+    if not callable(found):
+        own = (
+            key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__
+        )
+        raise UserError(f'{file} has no class or function "{name}". {suggestion(name, own)}')
+    return found
+
+
+def find_spec(settings: TaskSettings, folder: Path) -> EnvSpec:
+    """The environment with its options and its step limit filled in."""
+    module, _, name = settings.env.rpartition(":")
+    if module.endswith(".py"):
+        spec = EnvSpec("Local-v0", load_callable(settings.env, folder))
+    else:
+        if module:
+            importlib.import_module(module)
+        if name.endswith(".py"):
+            raise UserError(f'name the class or function too, as in "{name}:MyEnv".')
+        if name not in gymnasium.registry:
+            raise UserError(
+                f"Gymnasium has no environment of this id. {suggestion(name, gymnasium.registry)}"
+            )
+        spec = gymnasium.registry[name]
+    _check_options(spec, settings.options)
+    options = dict(settings.options)
+    limit = options.pop("max_episode_steps", spec.max_episode_steps or DEFAULT_STEP_LIMIT)
+    return replace(spec, kwargs=spec.kwargs | options, max_episode_steps=limit, disable_env_checker=True)
+
+
+def _check_options(spec: EnvSpec, options: dict[str, Any]) -> None:
+    creator = load_env_creator(spec.entry_point) if isinstance(spec.entry_point, str) else spec.entry_point
+    assert creator is not None
+    parameters = inspect.signature(creator).parameters
+    if all(parameter.kind is not parameter.VAR_KEYWORD for parameter in parameters.values()):
+        known = {*parameters, "max_episode_steps"}
+        for option in options.keys() - known:
+            raise UserError(f'there is no option "{option}". {suggestion(option, known)}')

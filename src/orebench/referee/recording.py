@@ -1,0 +1,166 @@
+"""A round's demonstrations: played in its variant and encoded with its key, which they do not reveal."""
+
+import math
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from orebench import demos
+from orebench.demos.spaces import Layout, describe
+from orebench.referee.environments import load_callable
+from orebench.referee.episodes import Episodes
+from orebench.referee.errors import UserError
+from orebench.referee.machine import available_cores
+from orebench.referee.progress import Update, Watcher
+from orebench.referee.secret import Secret
+from orebench.referee.world import World
+
+_ROWS = 32
+"""Fixed, because a policy's random numbers, and where a count of frames stops, depend on it."""
+_EPISODES_OF_A_POLICY = 100
+_COPIED_AT_ONCE = 256
+
+type _Tell = Callable[[float, int], None]
+
+
+def check_source(world: World) -> None:
+    """Raise if the world's demonstrations could not be made."""
+    if (settings := world.settings.demos) is None:
+        return
+    if settings.path is not None:
+        _open_matching(world, settings.path)
+    elif settings.policy is not None:
+        load_callable(settings.policy, world.folder)
+    elif not world.traits.has_demonstrator:
+        raise UserError('it has no scripted demonstrator. Give demos a policy = "file.py:name" or a path.')
+
+
+def _open_matching(world: World, path: str) -> demos.Dataset:
+    try:
+        dataset = demos.open(world.folder / path)
+        _ = dataset.steps
+    except demos.DatasetError as error:
+        raise UserError(f"cannot use the demonstrations in {error}.") from error
+    key, traits = dataset.metadata.get("key"), world.traits
+    expected = traits.plain if key is None else traits.codec
+    if dataset.metadata.get("anonymised"):
+        problem = "are an entry's copy, which does not say what world it shows. Record them again"
+    elif dataset.env != world.settings.env:
+        problem = f'are of the env "{dataset.env}"'
+    elif dataset.metadata.get("variant") != world.variant:
+        problem = "are of another variant. Set randomize = false or name their variant, or record new ones"
+    elif key not in (None, world.key):
+        problem = "are under another key. Use plain ones, which the round encodes, or name their key"
+    elif (describe(dataset.observation_space), describe(dataset.action_space)) != (
+        describe(expected.observation_space),
+        describe(expected.action_space),
+    ):
+        problem = "have other spaces than the env. Check its options, and the key in their metadata"
+    else:
+        return dataset
+    raise UserError(f'the demonstrations in "{path}" do not match this round: they {problem}.')
+
+
+def record(world: World, folder: Path, *, secret: Secret, name: str, activity: str, watcher: Watcher) -> None:
+    """`folder` appears only when it is whole. A world without demonstrations gets an empty dataset."""
+    settings, codec = world.settings.demos, world.traits.codec
+    given = _open_matching(world, settings.path) if settings and settings.path is not None else None
+    source: demos.Source = "agent" if settings and settings.policy else "scripted"
+    draft = folder.with_suffix(".partial")
+    shutil.rmtree(draft, ignore_errors=True)
+
+    def tell(fraction: float, frames: int) -> None:
+        watcher(Update(activity, min(fraction, 1), f"{frames:,} frames"))
+
+    with demos.Writer(
+        draft,
+        codec.observation_space,
+        codec.action_space,
+        env=name,
+        source=source if given is None else given.source,
+        metadata={"anonymised": True},
+    ) as writer:
+        if given is not None:
+            _copy(given, world, writer, tell)
+        elif settings:
+            _play(world, secret, writer, tell)
+    draft.rename(folder)
+    if settings:
+        watcher(Update(activity, 1, summarise(folder), finished=True))
+
+
+def summarise(folder: Path) -> str:
+    dataset = demos.open(folder)
+    if not dataset:
+        return ""
+    return f"{len(dataset):,} {dataset.source} episodes, {dataset.steps:,} frames"
+
+
+def _play(world: World, secret: Secret, writer: demos.Writer, tell: _Tell) -> None:
+    settings, codec, step_limit = world.settings.demos, world.traits.codec, world.traits.step_limit
+    assert settings is not None
+    frames_wanted, episodes_wanted = settings.frames, settings.episodes or _EPISODES_OF_A_POLICY
+    rows = min(_ROWS, math.ceil(frames_wanted / step_limit) if frames_wanted else episodes_wanted)
+    finished = finished_frames = frames = 0
+
+    with Episodes(world, secret, rows, threads=len(available_cores())) as episodes:
+
+        def usual_length() -> float:
+            return finished_frames / finished if finished else step_limit
+
+        def wanted() -> bool:
+            if frames_wanted:
+                return bool(finished_frames + episodes.playing.sum() * usual_length() < frames_wanted)
+            return episodes.started < episodes_wanted
+
+        policy = load_callable(settings.policy, world.folder) if settings.policy else None
+        demonstrator = None if policy else episodes.envs.unwrapped.demonstrator()  # type: ignore[attr-defined]
+        batch, rewards = writer.batch(rows), np.zeros(rows)
+        while (begun := episodes.refill(wanted)) or episodes.playing.any():
+            first = np.zeros(rows, np.bool)
+            if begun:
+                first[begun], rewards[begun] = True, 0.0
+                observations = codec.encode_observation(episodes.observations)
+                for row in begun:
+                    batch.start(row, episodes.numbers[row], observations)
+            actions = policy(episodes.observations, rewards, first) if policy else demonstrator()  # type: ignore[misc]
+            frames += int(episodes.playing.sum())
+            rewards, terminated, ended, _ = episodes.step(actions)
+            batch.add(codec.encode_action(actions), rewards, codec.encode_observation(episodes.observations))
+            for row in ended:
+                batch.finish(row, terminated=terminated[row])
+                finished, finished_frames = finished + 1, finished_frames + int(episodes.lengths[row])
+            if ended or episodes.lengths.max() % 50 == 0:
+                in_part = np.minimum(episodes.lengths[episodes.playing] / step_limit, 1).sum()
+                tell(
+                    frames / frames_wanted if frames_wanted else (finished + in_part) / episodes_wanted,
+                    frames,
+                )
+
+
+def _copy(dataset: demos.Dataset, world: World, writer: demos.Writer, tell: _Tell) -> None:
+    """Write the episodes again without their metadata, encoding them if they are plain."""
+    codec = world.traits.codec if dataset.metadata.get("key") is None else world.traits.plain
+    frames, total = 0, dataset.steps
+
+    def rows_of(values: Any, count: int, given: Layout, encode: Callable[[Any], Any], written: Layout) -> Any:
+        for start in range(0, count, _COPIED_AT_ONCE):
+            part = given.unflatten([leaf[start : start + _COPIED_AT_ONCE] for leaf in given.flatten(values)])
+            yield from map(written.unflatten, zip(*written.flatten(encode(part)), strict=True))
+
+    observed, acted = Layout(dataset.observation_space), Layout(dataset.action_space)
+    for number, episode in enumerate(dataset):
+        steps = len(episode)
+        observations = rows_of(
+            episode.observations, steps + 1, observed, codec.encode_observation, writer.observations
+        )
+        actions = rows_of(episode.actions, steps, acted, codec.encode_action, writer.actions)
+        copy = writer.episode(number, next(observations))
+        for action, reward, observation in zip(actions, episode.rewards, observations, strict=True):
+            copy.add(action, reward, observation)
+        copy.finish(terminated=episode.terminated)
+        frames += steps
+        tell(frames / max(total, 1), frames)

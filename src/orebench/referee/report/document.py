@@ -1,0 +1,71 @@
+"""What results.json holds. The page and the spreadsheet are made from it, so it decides what is seen."""
+
+from typing import Any
+
+from orebench.referee.results import DomainRecord, DomainResult, Result, RoundRecord
+from orebench.referee.scoring import ranked
+from orebench.referee.secret import Secret
+from orebench.referee.store import Store, domain_folder, entry_path
+
+type Document = dict[str, Any]
+
+_FILES = {
+    "video": "video.webm",
+    "poster": "poster.png",
+    "train_log": "train.log",
+    "eval_log": "eval.log",
+    "metrics": "metrics.jsonl",
+}
+_PUBLIC_WHILE_HIDDEN = {"name", "track", "status", "score", "interval", "samples_used", "forfeited"}
+
+
+def build_document(store: Store, *, organiser: bool) -> Document:
+    record = store.record()
+    return {
+        "format": 1,
+        "name": record.name,
+        "audience": "organiser" if organiser else "public",
+        "sandboxed": False,
+        "rounds": [_round(store, round_, organiser) for round_ in record.rounds],
+    }
+
+
+def _round(store: Store, round_: RoundRecord, organiser: bool) -> Document:
+    hidden = round_.retrain and not round_.released
+    detailed = organiser or not hidden
+    results = store.results(round_)
+    document = round_.model_dump(exclude={"fingerprint", "entrants", "domains"}) | {
+        "hidden": hidden,
+        "waiting": len(round_.entrants) - len(results),
+        "domains": [_domain(domain, detailed) for domain in round_.domains],
+        "entries": [_entry(store, round_, result, rank, detailed) for rank, result in ranked(results)],
+    }
+    if round_.released:
+        document["secret"] = Secret.read(store.secret_file).for_round(round_.name).value.hex()
+    return document
+
+
+def _domain(domain: DomainRecord, detailed: bool) -> Document:
+    return domain.model_dump(exclude={"alias"}) if detailed else {"env": domain.alias or domain.env}
+
+
+def _entry(store: Store, round_: RoundRecord, result: Result, rank: int | None, detailed: bool) -> Document:
+    shown = _PUBLIC_WHILE_HIDDEN | {"authors", "description"}
+    if result.reason:
+        shown |= {"reason", "detail"} if detailed else {"reason"}
+
+    def played(index: int, domain: DomainResult) -> Document:
+        if not detailed:
+            return _domain(round_.domains[index], detailed) | {"returns": domain.returns}
+        folder = entry_path(round_.name, result.name) / domain_folder(index)
+        files = {
+            role: (folder / name).as_posix()
+            for role, name in _FILES.items()
+            if (store.private / folder / name).exists() and (store.private / folder / name).stat().st_size
+        }
+        return domain.model_dump() | {"files": files}
+
+    return result.model_dump(mode="json", include=shown) | {
+        "rank": rank,
+        "domains": [played(index, domain) for index, domain in enumerate(result.domains)],
+    }

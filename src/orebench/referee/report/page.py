@@ -1,0 +1,45 @@
+"""The static page."""
+
+import math
+from dataclasses import dataclass
+
+import jinja2
+
+from orebench.referee.report.document import Document
+from orebench.referee.units import format_duration, format_score, format_size
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The scale that a round's intervals share."""
+
+    ticks: list[float]
+
+    def percent(self, value: float) -> str:
+        return f"{100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.2f}%"
+
+
+def _axis(entries: list[Document]) -> Axis:
+    """At most four steps of a round size, which cover zero and every interval."""
+    ends = [0.0, *(end for entry in entries for end in entry["interval"] or ())]
+    low, high = min(ends), max(ends) if any(ends) else 1.0
+    magnitude = 10.0 ** math.floor(math.log10((high - low) / 4))
+    step = next(magnitude * factor for factor in (1, 2, 5, 10, 20) if magnitude * factor * 4 >= high - low)
+    return Axis([step * index for index in range(math.floor(low / step), math.ceil(high / step) + 1)])
+
+
+def render_page(document: Document) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "axis": _axis,
+        "duration": format_duration,
+        "score": format_score,
+        "size": format_size,
+    }
+    return templates.get_template("index.html").render(document)

@@ -1,0 +1,108 @@
+"""What is kept of a round: each entry's verdict, and the round's own record."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from orebench import kit
+from orebench.referee.entry import Track
+
+
+class Record(BaseModel):
+    """Kept as a JSON file that is either whole or absent."""
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        return cls.model_validate_json(path.read_bytes())
+
+    def write(self, path: Path) -> None:
+        with kit.saving(path) as draft:
+            draft.write_text(self.model_dump_json(indent=1), encoding="utf-8")
+
+
+class Training(Record):
+    """How training on one domain ended. It has a `reason` if it failed."""
+
+    samples_used: int = 0
+    seconds: float = 0.0
+    reason: str = ""
+    detail: str = ""
+
+
+class Forfeit(BaseModel):
+    episodes: list[int]
+    reason: str
+    detail: str
+
+
+class Milestone(BaseModel):
+    name: str
+    rate: float
+    first_episode: int | None
+
+
+class Video(BaseModel):
+    episode: int
+    steps: int
+    speed: int
+
+
+class DomainResult(BaseModel):
+    env: str
+    returns: list[float] = []
+    lengths: list[int] = []
+    milestones: list[Milestone] = []
+    forfeits: list[Forfeit] = []
+    train_seconds: float = 0.0
+    eval_seconds: float = 0.0
+    video: Video | None = None
+
+
+class Result(Record):
+    """One entry's verdict in one round."""
+
+    name: str
+    track: Track | None
+    authors: list[str] = []
+    description: str = ""
+    status: Literal["scored", "failed", "rejected"]
+    reason: str = ""
+    detail: str = ""
+    score: float | None = None
+    interval: tuple[float, float] | None = None
+    samples_used: int = 0
+    forfeited: int = 0
+    domains: list[DomainResult] = []
+
+
+class DomainRecord(BaseModel):
+    env: str
+    alias: str | None
+    options: dict[str, object]
+    demonstrations: str = ""
+
+
+class Entrant(BaseModel):
+    """An entry that a round has taken on, and that owes a verdict."""
+
+    folder: str
+    fingerprint: str
+
+
+class RoundRecord(BaseModel):
+    name: str
+    fingerprint: str
+    retrain: bool
+    randomize: bool
+    obfuscate: bool
+    episodes: int
+    budget: dict[str, int | float]
+    domains: list[DomainRecord]
+    entrants: dict[str, Entrant] = {}
+    released: bool = False
+
+
+class CompetitionRecord(Record):
+    name: str
+    rounds: list[RoundRecord]

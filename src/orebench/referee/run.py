@@ -1,0 +1,119 @@
+"""A whole competition: every entry through every round, resuming whatever the folder already holds."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from orebench.referee.competition import Competition
+from orebench.referee.entry import Entry, require_extras
+from orebench.referee.errors import RefereeError, UserError
+from orebench.referee.jobs import judge_all
+from orebench.referee.judge import is_trained_here
+from orebench.referee.machine import available_cores, available_gpus
+from orebench.referee.progress import Watcher, ignore
+from orebench.referee.recording import summarise
+from orebench.referee.report import publish
+from orebench.referee.report.document import Document
+from orebench.referee.secret import Secret
+from orebench.referee.stage import Stage, check_stages, set_stage
+from orebench.referee.store import Store
+from orebench.referee.units import format_duration
+
+
+def _check_entries(entries: Sequence[Entry], store: Store) -> None:
+    names: dict[str, Entry] = {}
+    for entry in entries:
+        require_extras(entry)
+        if (other := names.setdefault(entry.name, entry)) is not entry:
+            raise UserError(
+                f'Two entries are named "{entry.name}": {other.folder} and {entry.folder}. '
+                "Change the name in one entry.toml."
+            )
+        if store.root.resolve().is_relative_to(entry.folder):
+            raise UserError(
+                f'{store.root} is inside the entry "{entry.name}", which would get a copy of its secrets. '
+                "Choose an --out folder outside it."
+            )
+
+
+def worst_case_seconds(stage: Stage, entries: Sequence[Entry], jobs: int) -> float:
+    """If every entry uses all its time. Demonstrations and videos come on top."""
+    budget = stage.round.budget
+    times = [
+        len(stage.domains)
+        * (budget.eval_time + is_trained_here(stage, entry) * (budget.train_time + budget.save_time))
+        for entry in entries
+        if not entry.problem
+    ]
+    return min(sum(times), math.ceil(len(times) / jobs) * max(times, default=0))
+
+
+def _notices(stages: Sequence[Stage], entries: Sequence[Entry], jobs: int) -> list[str]:
+    notices = [f'"{entry.name}" is rejected. {entry.problem}' for entry in entries if entry.problem]
+    for stage in stages:
+        for what, each, found in (
+            ("cores", stage.round.budget.cores, len(available_cores())),
+            ("GPUs", stage.round.budget.gpus, len(available_gpus())),
+        ):
+            if (wanted := each * min(jobs, len(entries))) > found:
+                notices.append(
+                    f'Round "{stage.round.name}" wants {wanted} {what} at once, and this machine has {found}. '
+                    "Entries will get less done in their time."
+                )
+    if not all(entry.builtin for entry in entries):
+        notices.append("Entries are not sandboxed: they can do whatever your account can.")
+    return notices
+
+
+def run(
+    competition: Competition,
+    entries: Sequence[Entry],
+    out: Path,
+    *,
+    secret: Secret | None = None,
+    jobs: int = 1,
+    watcher: Watcher = ignore,
+    say: Callable[[str], None] = lambda _: None,
+) -> Document:
+    """Returns the organiser's results. After a fault of ours it judges the other entries, then raises."""
+    store = Store(out)
+    _check_entries(entries, store)
+    master = store.master_secret(secret)
+    stages = [
+        set_stage(competition, round_, master, store.round_folder(round_.name) / "demos")
+        for round_ in competition.rounds
+    ]
+
+    def waiting(stage: Stage) -> list[Entry]:
+        return [entry for entry in entries if store.result(stage.round.name, entry.name) is None]
+
+    if seconds := sum(worst_case_seconds(stage, waiting(stage), jobs) for stage in stages):
+        say(f"Worst case: {format_duration(seconds)} to train and evaluate, plus demonstrations and videos.")
+    for notice in _notices(stages, entries, jobs):
+        say(notice)
+    check_stages(competition, stages, watcher)
+    faults = []
+    with store.locked():
+        record = store.admit(competition, entries, store.master_secret(master))
+        document = publish(store)
+        for stage, kept in zip(stages, record.rounds, strict=True):
+            pending = waiting(stage)
+            if finished := len(entries) - len(pending):
+                say(f'Round "{kept.name}": {finished} of {len(entries)} entries already have a verdict.')
+            if any(is_trained_here(stage, entry) for entry in pending):
+                stage.record_demonstrations(watcher)
+                for domain, described in zip(stage.domains, kept.domains, strict=True):
+                    described.demonstrations = summarise(domain.demos[0])
+                record.write(store.record_file)
+            work = [(entry, store.entry_folder(kept.name, entry.name)) for entry in pending]
+            with closing(judge_all(stage, work, jobs, watcher)) as outcomes:
+                for entry, outcome in outcomes:
+                    if isinstance(outcome, RefereeError):
+                        faults.append(f'"{entry.name}" has no verdict in round "{kept.name}". {outcome}')
+                    document = publish(store)
+    if faults:
+        raise RefereeError(
+            "\n".join([*faults, "This is no fault of an entry. Repeat the command to resume."])
+        )
+    return document

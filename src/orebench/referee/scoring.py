@@ -1,0 +1,54 @@
+"""Scores, their intervals, and ranks."""
+
+import statistics
+from collections.abc import Sequence
+
+import numpy as np
+import numpy.typing as npt
+import scipy.stats
+
+from orebench.referee.results import Milestone, Result
+
+
+def score(returns: Sequence[float]) -> tuple[float, tuple[float, float]]:
+    """The mean return, and its 95% percentile bootstrap interval over episodes."""
+    mean = statistics.fmean(returns)
+    if min(returns) == max(returns):
+        return mean, (mean, mean)
+    low, high = scipy.stats.bootstrap(
+        (returns,), np.mean, method="percentile", batch=100, rng=np.random.default_rng(0)
+    ).confidence_interval
+    return mean, (float(low), float(high))
+
+
+def summarise_milestones(names: Sequence[str], reached: npt.NDArray[np.bool_]) -> list[Milestone]:
+    """`reached` is shaped (episodes, milestones)."""
+    return [
+        Milestone(name=name, rate=column.mean(), first_episode=int(column.argmax()) if column.any() else None)
+        for name, column in zip(names, reached.T, strict=True)
+    ]
+
+
+def _merit(result: Result) -> tuple[float, ...]:
+    """The score, then the best milestone, then how early an episode reached it. Higher is better."""
+    assert result.score is not None
+    merit: tuple[float, ...] = (result.score,)
+    for domain in result.domains:
+        reached = [
+            (level, -milestone.first_episode)
+            for level, milestone in enumerate(domain.milestones)
+            if milestone.first_episode is not None
+        ]
+        merit += max(reached, default=(-1, 0))
+    return merit
+
+
+def ranked(results: Sequence[Result]) -> list[tuple[int | None, Result]]:
+    """Best first. Ties share a rank, and entries without a score come last, without one."""
+    by_name = sorted(results, key=lambda result: result.name)
+    scored = sorted((result for result in by_name if result.status == "scored"), key=_merit, reverse=True)
+    ranks: dict[tuple[float, ...], int] = {}
+    return [
+        *((ranks.setdefault(_merit(result), place), result) for place, result in enumerate(scored, start=1)),
+        *((None, result) for result in by_name if result.status != "scored"),
+    ]

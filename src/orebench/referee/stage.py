@@ -1,0 +1,104 @@
+"""A round made ready to play: its domains, with their variants, keys and seeds derived from a secret."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import orebench
+from orebench.referee.competition import Competition, Round
+from orebench.referee.errors import UserError
+from orebench.referee.machine import available_gpus
+from orebench.referee.progress import Update, Watcher
+from orebench.referee.recording import check_source, record
+from orebench.referee.secret import PRACTICE, Secret
+from orebench.referee.store import domain_folder
+from orebench.referee.world import World
+
+
+@dataclass(frozen=True)
+class Domain:
+    worlds: list[World]
+    """The task itself, then its auxiliary tasks."""
+    demos: list[Path]
+    training_secret: Secret
+    evaluation_secret: Secret
+    undisclosed: bool
+
+
+@dataclass(frozen=True)
+class Stage:
+    round: Round
+    domains: list[Domain]
+
+    def record_demonstrations(self, watcher: Watcher) -> None:
+        """Make those that are not there yet."""
+        for domain in self.domains:
+            for index, (world, folder) in enumerate(zip(domain.worlds, domain.demos, strict=True)):
+                if not folder.exists():
+                    record(
+                        world,
+                        folder,
+                        secret=domain.training_secret.derive("demonstrations", index),
+                        name="undisclosed" if domain.undisclosed else world.settings.env,
+                        activity=f"{self.round.name}: demonstrations of {world.settings.env}",
+                        watcher=watcher,
+                    )
+
+
+def set_stage(competition: Competition, round_: Round, master: Secret, demos_folder: Path) -> Stage:
+    secret = master.for_round(round_.name)
+    # In an open round only the evaluation seeds are secret, so all who train get the same demonstrations.
+    training = secret if round_.retrain else PRACTICE.for_round(round_.name)
+    domains = []
+    for index, settings in enumerate(round_.domains):
+        if round_.retrain:
+            variant = secret.number("variant", index) if round_.randomize else None
+            key = secret.number("key", index)
+        else:
+            variant, key = round_.variant, orebench.PUBLIC_KEY if round_.key is None else round_.key
+        tasks = [settings, *settings.auxiliary]
+        domains.append(
+            Domain(
+                [
+                    World(task, competition.path.parent, variant, key if round_.obfuscate else None)
+                    for task in tasks
+                ],
+                [demos_folder / domain_folder(index) / f"task-{number + 1}" for number in range(len(tasks))],
+                training.derive("training", index),
+                secret.derive("evaluation", index),
+                settings.secret,
+            )
+        )
+    return Stage(round_, domains)
+
+
+@contextmanager
+def _blaming(competition: Competition, stage: Stage, world: World) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        cause = error if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+        raise UserError(
+            f'{competition.path.name}: round "{stage.round.name}", env "{world.settings.env}": {cause}'
+        ) from error
+
+
+def check_stages(competition: Competition, stages: Sequence[Stage], watcher: Watcher) -> None:
+    """Find every mistake that can be found before the long work, the quickest first."""
+    worlds = [(stage, world) for stage in stages for domain in stage.domains for world in domain.worlds]
+    for stage, world in worlds:
+        if (wanted := stage.round.budget.gpus) > (found := len(available_gpus())):
+            raise UserError(
+                f'{competition.path.name}: round "{stage.round.name}" has gpus = {wanted}, '
+                f"but this machine has {found}. Lower it, or use another machine."
+            )
+        with _blaming(competition, stage, world):
+            _ = world.spec
+    activity = "Checking the environments"
+    for done, (stage, world) in enumerate(worlds):
+        watcher(Update(activity, done / len(worlds), "the first use compiles the simulator"))
+        with _blaming(competition, stage, world):
+            _ = world.traits
+            check_source(world)
+    watcher(Update(activity, 1, finished=True))

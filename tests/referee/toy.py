@@ -1,0 +1,69 @@
+"""A tiny environment, and a policy for it, as an organiser would write them beside a competition file."""
+
+import os
+from typing import ClassVar
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+
+class Echo(gymnasium.Env):
+    """Pays 1 for answering the cue with the right key, which a variant changes. Episodes last 3 to 7 steps.
+
+    Each step and reset appends a line to `ledger`, which is a count that does not rely on the meter.
+    """
+
+    metadata: ClassVar = {
+        "render_modes": ["rgb_array"],
+        "variants": True,
+        "milestones": ("one", "three", "six"),
+    }
+
+    def __init__(self, variant=None, ledger=None, step_cost=0.0, breaks_if=None, render_mode=None):
+        self.observation_space = spaces.Dict(cue=spaces.Discrete(3), step=spaces.Box(0, 7, (1,), np.int64))
+        self.action_space = spaces.Dict(key=spaces.Discrete(3), dial=spaces.Box(-1, 1, (2,), np.float32))
+        self.shift = 0 if variant is None else 1 + variant % 2
+        self.ledger, self.step_cost, self.breaks_if, self.render_mode = (
+            ledger,
+            step_cost,
+            breaks_if,
+            render_mode,
+        )
+
+    def _observe(self, line):
+        if self.ledger:
+            with open(self.ledger, "a") as file:  # noqa: PTH123
+                file.write(f"{line}\n")
+        self.cue = int(self.np_random.integers(3))
+        return {"cue": self.cue, "step": np.array([self.steps])}
+
+    def _info(self):
+        return {
+            "milestones": np.array([self.right >= count for count in (1, 3, 6)]),
+            "hint": "NOT-FOR-ENTRIES",
+        }
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.steps, self.right, self.length = 0, 0, int(self.np_random.integers(3, 8))
+        return self._observe(f"reset {seed}"), self._info()
+
+    def step(self, action):
+        assert self.action_space.contains(action), action
+        if self.breaks_if and self.steps and os.path.exists(self.breaks_if):  # noqa: PTH110
+            raise ConnectionResetError("the simulator fell over")
+        right = bool(action["key"] == (self.cue + self.shift) % 3)
+        self.steps, self.right = self.steps + 1, self.right + right
+        return self._observe("step"), right - self.step_cost, self.steps == self.length, False, self._info()
+
+    def render(self):
+        return np.tile(np.eye(3, dtype=np.uint8)[self.cue] * 255, (24, 32, 1))
+
+
+class Fixed(Echo):
+    metadata: ClassVar = {}
+
+
+def echo(obs, reward, first):
+    return {"key": obs["cue"], "dial": np.zeros((len(first), 2), np.float32)}
