@@ -1,0 +1,1 @@
+"""The bundled entries, one folder each: `builtin:NAME`."""
