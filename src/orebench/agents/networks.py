@@ -9,35 +9,31 @@ from torch import Tensor, nn
 class ImageEncoder(nn.Module):
     """uint8 images [batch, height, width, channels] to features [batch, width].
 
-    The first layer reads patches that do not overlap, which is one matrix product and keeps every pixel.
+    The first layer reads patches that do not overlap, which is far cheaper than the usual 8x8 filters.
     """
 
     def __init__(self, shape: tuple[int, ...], width: int) -> None:
         super().__init__()
         rows, columns, channels = shape
-        self.patch = max(1, min(rows, columns) // 16)
-        self.grid = rows // self.patch, columns // self.patch
-        self.patches = nn.Linear(self.patch * self.patch * channels, 32)
+        patch = max(1, min(rows, columns) // 16)
         self.convolutions = nn.Sequential(
-            nn.ReLU(),
+            nn.Conv2d(channels, 32, patch, stride=patch),
+            nn.ReLU(inplace=True),
             nn.Conv2d(32, 32, 3, stride=2, padding=1),
             nn.ReLU(inplace=True),
             nn.Conv2d(32, 64, 3, stride=2, padding=1),
             nn.ReLU(inplace=True),
-        )
-        self.convolutions.to(memory_format=torch.channels_last)
-        self.dense = nn.Linear(64 * -(-self.grid[0] // 4) * -(-self.grid[1] // 4), width)
+        ).to(memory_format=torch.channels_last)
+        self.dense = nn.Linear(self.convolutions(torch.zeros(1, channels, rows, columns)).numel(), width)
         for layer in self.modules():
             if isinstance(layer, nn.Linear | nn.Conv2d):
                 nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
 
     def forward(self, images: Tensor) -> Tensor:
-        (rows, columns), patch, kind = self.grid, self.patch, images.device.type
-        cropped = images[:, : rows * patch, : columns * patch]
-        patches = cropped.reshape(len(images), rows, patch, columns, -1).transpose(2, 3).flatten(3)
+        kind = images.device.type
         dtype = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else torch.float32
-        maps = self.patches(patches.to(dtype).sub_(96).div_(64)).permute(0, 3, 1, 2)
-        features: Tensor = self.dense(self.convolutions(maps).permute(0, 2, 3, 1).flatten(1))
+        pixels = images.to(dtype).sub_(96).mul_(1 / 64).permute(0, 3, 1, 2)
+        features: Tensor = self.dense(self.convolutions(pixels).permute(0, 2, 3, 1).flatten(1))
         return features
 
 

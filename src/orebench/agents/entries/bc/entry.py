@@ -29,7 +29,7 @@ class Settings:
     """Of the image's features."""
     forget: float = 0.5
     """How often training hides the previous action, so that the network cannot get by on copying it."""
-    batch_size: int = 256
+    batch_size: int = 128
     epochs: float = 30
     """Passes over the data, allowing for its weights, unless time runs out first."""
     least_updates: int = 300
