@@ -42,7 +42,7 @@ def train(task, model_dir):
 
 
 def steps_per_second(num_envs: int, seconds: float) -> float:
-    """On all the cores that this process may use, after 100 steps to warm up, with actions drawn beforehand."""
+    """On all the cores that this process may use, after a warm-up, with actions drawn beforehand."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "cup.toml").write_text(COMPETITION.format(cores=len(available_cores()), num_envs=num_envs))

@@ -39,6 +39,7 @@ def load(task, model_dir):
             "model_size limit",
             "1.953KiB",
         ),
+        ("pass", {"disk": "100B"}, "files are over the disk limit", ""),
         ("(model_dir / 'link').symlink_to(__file__)", {}, "link", "'link'"),
     ],
 )

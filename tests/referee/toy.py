@@ -62,7 +62,7 @@ class Echo(gymnasium.Env):
 
 
 class Fixed(Echo):
-    metadata: ClassVar = {}
+    metadata: ClassVar = {"render_modes": []}
 
 
 def echo(obs, reward, first):

@@ -23,6 +23,7 @@ def new(
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise UserError(f"{folder} already exists and is not an empty folder. Choose another name.")
     model.copy_code(folder)
+    (folder / "__init__.py").unlink(missing_ok=True)  # Only there to make a bundled entry part of Orebench.
     manifest = folder / "entry.toml"
     name = f"name = {json.dumps(folder.resolve().name, ensure_ascii=False)}"
     text = re.sub(r"(?m)^name *=.*$", lambda _: name, manifest.read_text(encoding="utf-8"), count=1)

@@ -77,6 +77,8 @@ class Entry:
 
     def fingerprint(self, submitted_round: str | None) -> str:
         """A hash of the code, and of the models for `submitted_round` if the entry brings its own."""
+        if self.problem:
+            return "rejected"
         files = list(self.code_files())
         if submitted_round is not None:
             files += sorted(self.submitted_models(submitted_round).rglob("*"))
@@ -130,6 +132,9 @@ def _problem(entry: Entry) -> str:
         return "The folder has no entry.py."
     if (odd := first_irregular(entry.code_files())) is not None:
         return f"{str(odd.relative_to(entry.folder))!r} is a link or a special file. Only plain files count."
+    for file in entry.code_files():
+        if not os.access(file, os.R_OK):
+            return f"{str(file.relative_to(entry.folder))!r} cannot be read."
     return ""
 
 

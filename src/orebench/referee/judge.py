@@ -15,6 +15,7 @@ from orebench.referee.session import Job
 from orebench.referee.stage import Stage
 from orebench.referee.store import domain_folder
 from orebench.referee.training import train
+from orebench.referee.units import format_size
 from orebench.referee.video import film_best_episode
 from orebench.referee.workspace import check_model
 
@@ -68,7 +69,11 @@ def _obtain_model(job: Job, *, submitted: bool) -> Training:
     # Whatever is here is from a training that was interrupted.
     shutil.rmtree(job.folder, ignore_errors=True)
     job.folder.mkdir(parents=True)
-    training = _take_submitted_model(job) if submitted else train(job)
+    disk = job.round.budget.disk
+    if sum(file.stat().st_size for file in job.entry.code_files()) > disk:
+        training = Training(reason=f"Its files are over the disk limit of {format_size(disk)}.")
+    else:
+        training = _take_submitted_model(job) if submitted else train(job)
     training.write(kept)
     return training
 

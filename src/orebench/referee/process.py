@@ -99,11 +99,8 @@ class EntryProcess:
         return f"The process exited with status {code}."
 
     def kill(self) -> None:
-        """Have the warden kill every member. Any thread may call this."""
+        """Have the warden kill every member, and wait until it has."""
         self._lifeline.close()
-
-    def close(self) -> None:
-        self.kill()
         try:
             self._warden.wait(timeout=10)
         except subprocess.TimeoutExpired:

@@ -58,7 +58,7 @@ def _notices(stages: Sequence[Stage], entries: Sequence[Entry], jobs: int) -> li
         ):
             if (wanted := each * min(jobs, len(entries))) > found:
                 notices.append(
-                    f'Round "{stage.round.name}" wants {wanted} {what} at once, and this machine has {found}. '
+                    f'Round "{stage.round.name}" wants {wanted} {what}, and this machine has {found}. '
                     "Entries will get less done in their time."
                 )
     if not all(entry.builtin for entry in entries):
@@ -86,7 +86,8 @@ def run(
     ]
 
     def waiting(stage: Stage) -> list[Entry]:
-        return [entry for entry in entries if store.result(stage.round.name, entry.name) is None]
+        verdicts = [(entry, store.result(stage.round.name, entry.name)) for entry in entries]
+        return [entry for entry, verdict in verdicts if verdict is None or verdict.status == "rejected"]
 
     if seconds := sum(worst_case_seconds(stage, waiting(stage), jobs) for stage in stages):
         say(f"Worst case: {format_duration(seconds)} to train and evaluate, plus demonstrations and videos.")

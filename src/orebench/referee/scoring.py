@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import numpy.typing as npt
-import scipy.stats
 
 from orebench.referee.results import Milestone, Result
 
@@ -15,6 +14,8 @@ def score(returns: Sequence[float]) -> tuple[float, tuple[float, float]]:
     mean = statistics.fmean(returns)
     if min(returns) == max(returns):
         return mean, (mean, mean)
+    import scipy.stats  # Takes a second, which commands that score nothing should not wait for.
+
     low, high = scipy.stats.bootstrap(
         (returns,), np.mean, method="percentile", batch=100, rng=np.random.default_rng(0)
     ).confidence_interval

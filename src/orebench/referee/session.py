@@ -26,6 +26,7 @@ from orebench.referee.stage import Domain
 from orebench.referee.workspace import Workspace
 
 _SECONDS_TO_START = 120
+_NO_START = "The program that hosts entries did not start."
 _TICK_SECONDS = 0.05
 _SPARE_CONNECTIONS = 64
 _METRICS_BYTES = 16 * 1024 * 1024
@@ -76,7 +77,7 @@ class Session:
         capacity = self._job.round.budget.envs + _SPARE_CONNECTIONS
         self._server = Server(self._workspace.address, {**ours, **handlers}, capacity, self.end)
         self._workspace.briefing.write_text(json.dumps(self._briefing()))
-        self.expect_by(time.monotonic() + _SECONDS_TO_START, RefereeError("The entry's host did not start."))
+        self.expect_by(time.monotonic() + _SECONDS_TO_START, RefereeError(_NO_START))
         log = None if self._job.debug else self._job.folder / f"{self._phase}.log"
         self._process = EntryProcess(self._workspace, self._job.share, log)
         self._supervisor = threading.Thread(target=self._supervise, daemon=True)
@@ -133,7 +134,9 @@ class Session:
                 elif ending := self._process.ending():
                     started = self.started_at < math.inf
                     self.end(
-                        EntryError("It crashed.", ending) if started else RefereeError(f"No host. {ending}")
+                        EntryError("It crashed.", ending)
+                        if started
+                        else RefereeError(f"{_NO_START} {ending}")
                     )
                 elif now > next_poll:
                     next_poll, members = now + limits.POLL_SECONDS, self._process.members()
@@ -142,7 +145,6 @@ class Session:
             except Exception as error:
                 self.end(error)
         self._process.kill()
-        self._process.close()
         self._server.stop()
 
     def _hello(self, channel: Channel, _: Body) -> None:

@@ -27,6 +27,7 @@ from orebench.referee.workspace import check_model, staged
 from orebench.referee.world import World
 
 _UPDATE_SECONDS = 0.25
+_IDLE_SECONDS = 10.0
 _ALARM_LEAD_SECONDS = 0.5
 """The meter closes this long after the entry's alarm, so that one deadline does not raise twice."""
 
@@ -133,13 +134,18 @@ def _wait(job: Job, session: Session) -> None:
             f"{format_duration(budget.train_time)}."
         )
         session.expect_by(session.started_at + budget.train_time + budget.save_time, overdue)
+    used_before, last_spent = 0, -_IDLE_SECONDS
     while not session.ended.wait(_UPDATE_SECONDS):
         seconds, used = time.monotonic() - session.started_at, session.meter.used
         if seconds > budget.train_time + _ALARM_LEAD_SECONDS and not job.debug:
             session.meter.close("The time for training is up.")
         latest = [(name, value) for name, value in session.latest_metrics.items() if value is not None]
         notes = [f"{used:,} samples"] * bool(used) + [f"{name:.20} {value:.4g}" for name, value in latest[:2]]
-        fraction = max(seconds / budget.train_time, used / max(budget.samples, 1))
+        if used > used_before:
+            used_before, last_spent = used, seconds
+        # The samples say how long is left only while the entry is spending them.
+        spent = used / budget.samples if seconds - last_spent < _IDLE_SECONDS else 0
+        fraction = max(seconds / budget.train_time, spent)
         job.watcher(Update(job.activity("training"), min(fraction, 1), ", ".join(notes)))
 
 

@@ -2,6 +2,7 @@
 
 import pickle
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from gymnasium.vector.utils import concatenate, create_empty_array, iterate
@@ -35,8 +36,8 @@ def load(task: kit.Task, model_dir: Path) -> kit.Policy:
     task.action_space.seed(task.seed)
     action = pickle.loads(saved.read_bytes()) if saved.exists() else task.action_space.sample()
 
-    def policy(obs: object, reward: np.ndarray, first: np.ndarray) -> object:
-        space, rows = task.action_space, len(first)
-        return concatenate(space, [action] * rows, create_empty_array(space, rows))
+    def policy(obs: Any, reward: np.ndarray, first: np.ndarray) -> Any:
+        batch: Any = create_empty_array(task.action_space, len(first))
+        return concatenate(task.action_space, [action] * len(first), batch)
 
     return policy
