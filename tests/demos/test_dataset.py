@@ -176,6 +176,22 @@ def test_unfinished_episodes_vanish_and_recording_resumes(tmp_path):
         writer(tmp_path, source="expert")
 
 
+def test_a_failed_write_names_the_file_and_spares_finished_episodes(tmp_path):
+    resource = pytest.importorskip("resource")
+    record(tmp_path, [3])
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with writer(tmp_path) as w:
+        episode = w.episode(1, observation(0))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
+        try:
+            with pytest.raises(demos.DatasetError, match=r"episode-000001\.ore: cannot be written"):
+                episode.finish(terminated=True)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["dataset.json", "episode-000000.ore"]
+    assert len(demos.open(tmp_path)[0].rewards) == 3
+
+
 def test_recording_does_not_hold_an_episode_in_memory(tmp_path):
     frames = np.random.default_rng(0).integers(256, size=(16, 64, 64, 3), dtype=np.uint8)
     space = gs.Box(0, 255, (64, 64, 3), np.uint8)

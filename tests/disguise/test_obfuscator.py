@@ -80,7 +80,14 @@ LEAVES = st.one_of(
         st.tuples(*[st.integers(-5000, 5000) | st.integers(-(2**63), 2**63 - 1)] * 2),
         SHAPES,
     ),
-    st.just(gs.Box(0, 255, (2,), np.uint8)),
+    st.sampled_from(
+        [
+            gs.Box(0, 255, (2,), np.uint8),
+            gs.Box(0, 1, (2,), np.bool),
+            gs.Box(-128, 127, (), np.int8),
+            gs.Box(0, 2**64 - 1, (1,), np.uint64),
+        ]
+    ),
 )
 SPACES = st.recursive(
     LEAVES,

@@ -70,10 +70,10 @@ class Obfuscator:
             vector = self._observation_codec.encode(leaves)
             return {"pov": np.zeros(vector.shape[:-1] + POV_SHAPE, np.uint8), "vector": vector}
         pov = leaves.pop(self._pov)
-        if pov.shape[-3:] != POV_SHAPE:
+        if (shape := np.shape(pov))[-3:] != POV_SHAPE:
             name = self._observations.leaves[self._pov].name
-            raise ValueError(f"field {name!r} has shape {pov.shape}, not {POV_SHAPE}")
-        return {"pov": pov, "vector": self._observation_codec.encode(leaves, pov.shape[:-3])}
+            raise ValueError(f"field {name!r} has shape {shape}, not {POV_SHAPE}")
+        return {"pov": pov, "vector": self._observation_codec.encode(leaves, shape[:-3])}
 
     def decode_observation(self, observation: Mapping[str, Any]) -> Any:
         leaves = self._observation_codec.decode(part(observation, "vector", "observation"))
