@@ -191,6 +191,8 @@ def train(task, model_dir):
         wait_for(marker.exists)
         descendants = psutil.Process(referee.pid).children(recursive=True)
         assert "sleep" in [process.name() for process in descendants]
+        workspace = Path(descendants[-1].cwd()).parent
+        assert (workspace / "briefing.json").exists()
         assert "is using out" in orebench("release", "out", status=1)
         referee.send_signal(how)
 
@@ -201,6 +203,7 @@ def train(task, model_dir):
             return False
 
     wait_for(lambda: not any(map(alive, descendants)))
+    assert not workspace.exists()
     assert "not finished" in orebench("release", "out", status=1)
     assert "already have a verdict" in orebench(*arguments)
     assert [round_["entries"][0]["samples_used"] for round_ in public_rounds()] == [0, 296]

@@ -22,6 +22,7 @@ for _command in (demo.demo, init.init, run.run, release.release, new.new, train.
 def main() -> None:
     # Leaving by an exception stops the entries and removes their workspaces.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="orebench")
     except (UserError, RefereeError) as error:

@@ -33,11 +33,12 @@ class Display:
     def __init__(self, *, bars: bool = True) -> None:
         self._live = bars and console.is_terminal
         self._bars = Progress(
-            TextColumn("{task.description}", markup=False, table_column=Column(overflow="ellipsis")),
-            BarColumn(bar_width=20),
-            TextColumn("{task.fields[status]}", markup=False, table_column=Column(overflow="ellipsis")),
+            TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, max_width=45)),
+            BarColumn(bar_width=12),
+            TextColumn("{task.fields[status]}", markup=False, table_column=Column(no_wrap=True, ratio=1)),
             console=console,
             transient=True,
+            expand=True,
             refresh_per_second=4,
         )
         self._tasks: dict[str, TaskID] = {}
@@ -53,7 +54,8 @@ class Display:
             say(f"{activity}: {', '.join(filter(None, [update.note or 'done', format_duration(elapsed)]))}")
             return
         left = ""
-        if update.fraction > 0 and elapsed > 1:
+        # Before then, the time that starting took would swamp the estimate.
+        if (update.fraction > 0.02 and elapsed > 1) or (update.fraction > 0 and elapsed > 30):
             left = f"about {format_duration(max(1, round(elapsed * (1 / update.fraction - 1))))} left"
         status = _printable(", ".join(filter(None, [f"{update.fraction:.0%}", left, update.note])))
         if self._live:

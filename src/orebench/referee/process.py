@@ -67,7 +67,7 @@ class EntryProcess:
         self._lifeline = os.fdopen(held_end, "wb")
         try:
             self._warden = subprocess.Popen(
-                [*warden, str(lifeline), ",".join(map(str, share.cores)), *host],
+                [*warden, str(lifeline), ",".join(map(str, share.cores)), str(workspace.root), *host],
                 cwd=workspace.code,
                 env=_environment(workspace, share) | ({} if log else {"TERM": os.environ.get("TERM", "")}),
                 pass_fds=[lifeline],

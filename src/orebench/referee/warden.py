@@ -1,13 +1,16 @@
 """Runs a command, and makes sure that nothing it started outlives it or the referee.
 
-    python warden.py LIFELINE CORES COMMAND...
+    python warden.py LIFELINE CORES WORKSPACE COMMAND...
 
 LIFELINE is the reading end of a pipe whose other end only the referee holds, so it closes however the
-referee ends. This is a script: importing Orebench would slow every entry's start.
+referee ends. A referee that was killed cannot remove WORKSPACE, so the warden does.
+
+This is a script: importing Orebench would slow every entry's start.
 """
 
 import ctypes
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -28,7 +31,8 @@ def _kill_descendants() -> None:
             os.wait()
 
 
-def main(lifeline: str, cores: str, *command: str) -> int:
+def main(lifeline: str, cores: str, workspace: str, *command: str) -> int:
+    referee = os.getppid()
     if sys.platform == "linux":
         # Orphans become our children, not init's, so a daemon cannot slip away.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
@@ -48,6 +52,8 @@ def main(lifeline: str, cores: str, *command: str) -> int:
     while pid != child.pid:
         pid, status = os.wait()
     _kill_descendants()
+    if os.getppid() != referee:
+        shutil.rmtree(workspace, ignore_errors=True)
     child.returncode = os.waitstatus_to_exitcode(status)
     return child.returncode if child.returncode >= 0 else 128 - child.returncode
 
