@@ -115,6 +115,7 @@ def test_the_contract_of_a_policy(arena):
     assert (first == (steps == 0)).all()
     assert not reward[first].any()
     assert result["forfeited"] == 0
+    assert "eval_log" not in domain["files"]
     assert domain["returns"] == domain["lengths"]
     with np.load(arena.out / "private/rounds/final/entries/curious/domain-1/actions.npz") as actions:
         for episode, length in enumerate(domain["lengths"]):

@@ -8,7 +8,7 @@ from orebench.cli.arguments import CompetitionFile
 
 def run(
     file: CompetitionFile,
-    entries: Annotated[list[str], typer.Argument(metavar="ENTRY...", help="Folders, or builtin:NAME.")],
+    entries: Annotated[list[str], typer.Argument(metavar="ENTRY", help="Folders, or builtin:NAME.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where results go. A run there is resumed.")],
     secret: Annotated[
         Path | None,

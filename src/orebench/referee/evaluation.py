@@ -2,7 +2,6 @@
 
 import math
 import queue
-import threading
 import time
 from contextlib import closing, suppress
 from typing import Any
@@ -18,9 +17,9 @@ from orebench.referee.progress import Update
 from orebench.referee.results import DomainResult, Forfeit
 from orebench.referee.scoring import summarise_milestones
 from orebench.referee.server import refuse
+from orebench.referee.serving import share_buffers
 from orebench.referee.session import Job, Session
 from orebench.referee.tape import Tape
-from orebench.referee.training import share_buffers
 from orebench.referee.units import format_duration
 from orebench.referee.workspace import staged
 
@@ -139,14 +138,14 @@ def _live(job: Job, scorer: _Scorer, deadline: float) -> None:
 
     def play(channel: Channel, _: Body) -> None:
         joined.put(channel)
-        played.wait()
+        # Closing the connection any sooner would put a traceback in a blameless entry's log.
+        session.killed.wait()
 
     def refuse_to_open(channel: Channel, _: Body) -> None:
         refuse(channel, RuntimeError("There are no environments to make in evaluation."))
 
     with staged(job.entry, model=job.folder / "model") as workspace:
         session = Session(job, "eval", workspace, samples=0, seconds=deadline - time.monotonic())
-        played = threading.Event()
         with session.start({Kind.PLAY: play, Kind.OPEN: refuse_to_open}):
             try:
                 session.wait_until_started()
@@ -157,8 +156,6 @@ def _live(job: Job, scorer: _Scorer, deadline: float) -> None:
             except _HungUpError:
                 session.ended.wait(2)  # The supervisor may be about to learn why.
                 raise session.error or EntryError("It stopped answering.") from None
-            finally:
-                played.set()
 
 
 def evaluate(job: Job) -> DomainResult:

@@ -60,6 +60,7 @@ class Session:
         count = memoryview(map_memory(self._display)).cast("q")
         self.meter = Meter(samples, lambda left: count.__setitem__(0, left))
         self.ended = threading.Event()
+        self.killed = threading.Event()
         self.error: Exception | None = None
         self.latest_metrics: Body = {}
         self.started_at = math.inf
@@ -145,6 +146,7 @@ class Session:
             except Exception as error:
                 self.end(error)
         self._process.kill()
+        self.killed.set()
         self._server.stop()
 
     def _hello(self, channel: Channel, _: Body) -> None:
