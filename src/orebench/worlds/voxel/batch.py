@@ -7,6 +7,7 @@ from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from orebench.kernels import announce_compiling, kernel
@@ -106,8 +107,12 @@ class Batch:
         self.rules = make_rules(task, variant, step_limit)
         self.worlds = World.zeros(count)
         self.worlds["next_seed"] = np.frombuffer(secrets.token_bytes(8 * count), np.int64)
-        self.started = False
+        self._started = False
         self._scratches = Scratch.zeros(max(min(threads, count // _ROWS_PER_THREAD), 1))
+
+    def require_reset(self) -> None:
+        if not self._started:
+            raise ResetNeeded("Call reset() first.")
 
     def seed(self, row: int, seed: int) -> None:
         """Choose the world that a row's next reset makes."""
@@ -127,12 +132,12 @@ class Batch:
             np.empty((count, len(self.task.rewards)), np.bool),
         )
         arguments = (self.worlds, self.rules, self._scratches, orders, controls, outcome)
-        if self.started:
+        if self._started:
             run_together(len(self._scratches), _advance, *arguments)
         else:
             with announce_compiling("the voxel world"):
                 run_together(1, _advance, *arguments)
-            self.started = True
+            self._started = True
         return outcome
 
     def observation(self, outcome: Outcome, rows: int | slice) -> dict[str, Any]:

@@ -35,11 +35,6 @@ def _describe(task: Task, render_mode: str | None, render_size: int) -> Fields:
     return {**_METADATA, "milestones": milestones, "family_spaces": spaces.family_spaces()}
 
 
-def _require_reset(batch: Batch) -> None:
-    if not batch.started:
-        raise ResetNeeded("Call reset() first.")
-
-
 class VoxelEnv(gymnasium.Env[Fields, Fields]):
     """One world. `gymnasium.make` adds the step limit."""
 
@@ -63,18 +58,17 @@ class VoxelEnv(gymnasium.Env[Fields, Fields]):
         return self.batch.observation(outcome, 0), {"milestones": outcome.milestones[0]}
 
     def step(self, action: Fields) -> tuple[Fields, float, bool, bool, Fields]:
-        _require_reset(self.batch)
+        self.batch.require_reset()
         outcome = self.batch.advance(_STEP_ONE, self._actions.read(action))
         observation, info = self.batch.observation(outcome, 0), {"milestones": outcome.milestones[0]}
         return observation, outcome.reward.item(), outcome.terminated.item(), outcome.truncated.item(), info
 
     def render(self) -> Any:
-        _require_reset(self.batch)
+        self.batch.require_reset()
         return self.batch.render(0, self._render_size) if self.render_mode else None
 
     def demonstrator(self) -> Callable[[], Fields]:
         """A scripted player. Each call gives its action for the world as it then stands."""
-        _require_reset(self.batch)
         return Demonstrator(self.batch, self._actions)
 
 
@@ -117,7 +111,7 @@ class VoxelVectorEnv(VectorEnv[Fields, Fields, NDArray[Any]]):
         elif not isinstance(mask, np.ndarray) or mask.dtype != np.bool or mask.shape != (self.num_envs,):
             raise ValueError(f"options['reset_mask'] must be a boolean array of shape ({self.num_envs},).")
         if not mask.all():
-            _require_reset(self.batch)
+            self.batch.require_reset()
         if isinstance(seed, int | np.integer):
             seed = range(int(seed), int(seed) + self.num_envs)
         if seed is not None and len(seed) != self.num_envs:
@@ -131,7 +125,7 @@ class VoxelVectorEnv(VectorEnv[Fields, Fields, NDArray[Any]]):
         return self.batch.observation(outcome, _ALL), _info(outcome, mask)
 
     def step(self, actions: Fields) -> tuple[Fields, NDArray[Any], NDArray[Any], NDArray[Any], Fields]:
-        _require_reset(self.batch)
+        self.batch.require_reset()
         if self.autoreset_mode is AutoresetMode.DISABLED and self._ended.any():
             raise ResetNeeded(
                 f"Rows {np.flatnonzero(self._ended).tolist()} have ended, and autoreset is off."
@@ -153,7 +147,7 @@ class VoxelVectorEnv(VectorEnv[Fields, Fields, NDArray[Any]]):
         )
 
     def render(self) -> Any:
-        _require_reset(self.batch)
+        self.batch.require_reset()
         rows = range(self.num_envs)
         return tuple(self.batch.render(row, self._render_size) for row in rows) if self.render_mode else None
 

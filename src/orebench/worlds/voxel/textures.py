@@ -105,7 +105,7 @@ def _block_faces(brush: _Brushes) -> dict[Block, Texture | tuple[Texture, Textur
     stone = brush.mottled((126, 126, 126), 14, wide=3)
     dirt = brush.flecked(brush.mottled((134, 96, 66), 26), (128, 124, 120), 2)
     turf = brush.mottled((88, 142, 58), 14)
-    fringe = _ROWS < 2 + brush.noise()[0] % 3
+    fringe = 2 + brush.noise()[0] % 3 > _ROWS
     boards = _shaded(brush.mottled((176, 140, 86), 9, wide=4), np.where(_ROWS % 4 == 3, 70, 100))
     masonry = brush.cobbled((112, 112, 112))
     flame = brush.mottled(artwork.INKS["y"], 4)
