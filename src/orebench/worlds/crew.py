@@ -16,7 +16,7 @@ from orebench.kernels import kernel
 type Claims = NDArray[np.int64]
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def _fetch_and_add(_typing_context: Any, counter: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         pointer = context.make_array(counter)(context, builder, arguments[0]).data
@@ -28,7 +28,7 @@ def _fetch_and_add(_typing_context: Any, counter: Any) -> Any:
 @kernel
 def claim_row(claims: Claims) -> int:
     """The next row that no thread has taken. Rows differ tenfold in cost, so fixed shares would idle."""
-    return _fetch_and_add(claims)  # type: ignore[no-any-return,call-arg]
+    return _fetch_and_add(claims)  # type: ignore[call-arg]
 
 
 @cache

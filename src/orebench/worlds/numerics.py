@@ -79,3 +79,9 @@ def bearing(rise: float, run: float) -> float:
 def word(bits: Any) -> int:
     """An array's unsigned element as an ordinary integer, lest Numba mix it with one as a float."""
     return np.int64(bits)  # type: ignore[return-value]
+
+
+@kernel
+def narrow(number: Any) -> int:
+    """A number cut to a 32-bit integer. Vector instructions handle twice as many of those at once."""
+    return np.int32(number)  # type: ignore[return-value]

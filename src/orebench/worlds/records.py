@@ -36,7 +36,7 @@ class Record:
         return memory[start : start + size].view(cls.dtype)
 
     @classmethod
-    def table(cls, rows: Sequence[dict[str, Any]]) -> Any:
+    def rows(cls, rows: Sequence[dict[str, Any]]) -> Any:
         """An array of records from their fields by name. Fields left out are zero."""
         records = cls.zeros(len(rows))
         for index, row in enumerate(rows):
@@ -47,7 +47,7 @@ class Record:
 
 def _format(hint: Any) -> np.dtype[Any]:
     if get_origin(hint) is not Annotated:
-        return np.dtype(hint.dtype if issubclass(hint, Record) else hint)
+        return hint.dtype if issubclass(hint, Record) else np.dtype(hint)  # type: ignore[no-any-return]
     element, *shape = get_args(hint)
     while get_args(element):
         element = get_args(element)[0]

@@ -1,4 +1,4 @@
-"""Textures that are drawn texel by texel. A dot lets the texture underneath show; letters are looked up in `INKS`."""
+"""Textures drawn texel by texel. A dot shows the texture underneath, and a letter is one of `INKS`."""
 
 INKS = {
     "k": (28, 24, 22),

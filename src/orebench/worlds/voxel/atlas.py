@@ -3,10 +3,11 @@
 from typing import Annotated
 
 import numpy as np
-from numpy import float32, int32
+from numpy import float32
 from numpy.typing import NDArray
 
 from orebench.kernels import kernel
+from orebench.worlds.numerics import narrow
 from orebench.worlds.records import Record
 from orebench.worlds.voxel.blocks import BLOCK_COUNT
 from orebench.worlds.voxel.items import ITEM_COUNT
@@ -33,7 +34,9 @@ def texel_index(row: int, column: int, blur: float32) -> int:
     shrink = float32(1)
     for width in (2, 4, 8, 16):
         shrink = float32(1 / width) if blur > float32(width) else shrink
-    return int32(float32(int32(row)) * shrink) * 2 * TEXELS + int32(float32(int32(column + TEXELS)) * shrink)
+    return narrow(float32(narrow(row)) * shrink) * 2 * TEXELS + narrow(
+        float32(narrow(column + TEXELS)) * shrink
+    )
 
 
 def pack_colours(colours: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -97,7 +97,7 @@ def _report_inventory(inventory: Inventory, outcome: Outcome, row: int) -> None:
 class Batch:
     def __init__(
         self, task: Task, count: int, variant: int | None, step_limit: int | None, threads: int | None
-    ):
+    ) -> None:
         if threads is None:
             threads = os.process_cpu_count() or 1
         for name, value in (("num_envs", count), ("threads", threads), ("max_episode_steps", step_limit)):

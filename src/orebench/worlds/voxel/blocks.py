@@ -98,5 +98,5 @@ _PLACED_AS = {
 }
 
 BLOCK_COUNT = len(Block)
-BLOCKS: Sequence[BlockRule] = BlockRule.table([_RULES.get(block, {}) for block in Block])
+BLOCKS: Sequence[BlockRule] = BlockRule.rows([_RULES.get(block, {}) for block in Block])
 PLACED_AS = np.array([_PLACED_AS.get(item, Block.AIR) for item in Item])

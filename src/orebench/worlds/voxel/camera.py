@@ -3,11 +3,11 @@
 import math
 from typing import NamedTuple
 
-from numpy import float32, int32
+from numpy import float32
 
 from orebench.kernels import kernel
-from orebench.worlds.numerics import cosine, sine
-from orebench.worlds.voxel.window import Point
+from orebench.worlds.numerics import cosine, narrow, sine
+from orebench.worlds.voxel.window import Cell, Point
 
 FIELD_OF_VIEW = 130.0
 _OFF_THE_GRID = 1e-4  # an eye exactly on a cell's face would divide zero by zero
@@ -18,7 +18,7 @@ type Vector = tuple[float32, float32, float32]  # single precision fits twice th
 class Camera(NamedTuple):
     """A value, not a record, so that loops can hold it in registers. Rays advance one block in unit time."""
 
-    cell: tuple[int32, int32, int32]
+    cell: Cell
     inside: Vector  # where in that cell the eye is
     first: Vector  # the ray of the top left pixel
     right: Vector  # what each pixel to the right adds to it
@@ -54,7 +54,7 @@ def aim_camera(eye: Point, yaw: float, pitch: float, field_of_view: float, size:
         forward[1] - (right[1] + down[1]) * half,
         forward[2] - (right[2] + down[2]) * half,
     )
-    cell = (int32(math.floor(eye[0])), int32(math.floor(eye[1])), int32(math.floor(eye[2])))
+    cell = (narrow(math.floor(eye[0])), narrow(math.floor(eye[1])), narrow(math.floor(eye[2])))
     inside = (_inside(eye[0]), _inside(eye[1]), _inside(eye[2]))
     return Camera(cell, inside, first, right, down, forward, float32(width))
 

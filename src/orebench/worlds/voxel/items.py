@@ -71,4 +71,4 @@ _RULES: dict[Item, dict[str, Any]] = {
 }
 
 ITEM_COUNT = len(Item)
-ITEMS: Sequence[ItemRule] = ItemRule.table([_RULES.get(item, {}) for item in Item])
+ITEMS: Sequence[ItemRule] = ItemRule.rows([_RULES.get(item, {}) for item in Item])

@@ -112,7 +112,7 @@ def _draw_box(canvas: Canvas, low: Point, high: Point, look: int, camera: Camera
 @kernel
 def _pixels_covered(camera: Camera, step: Vector, middle: Point, radius: float) -> range:
     """The rows or columns, by the step between two of them, in which a sphere could show."""
-    width, ahead, aside, first = np.float64(camera.pixel_width), 0.0, 0.0, 0.0
+    width, ahead, aside, first = np.float64(camera.pixel_width), np.float64(0), np.float64(0), np.float64(0)
     for axis in range(3):
         ahead += middle[axis] * camera.forward[axis]
         aside += middle[axis] * step[axis] / width

@@ -11,11 +11,11 @@ moving it about.
 from typing import Annotated
 
 import numpy as np
-from numpy import float32, int32, uint32
+from numpy import float32, uint32
 from numpy.typing import NDArray
 
 from orebench.kernels import kernel
-from orebench.worlds.numerics import word
+from orebench.worlds.numerics import narrow, word
 from orebench.worlds.records import Record
 from orebench.worlds.voxel.blocks import Block
 from orebench.worlds.voxel.camera import Camera, Vector, ray_through
@@ -43,12 +43,12 @@ class Tile(Record):
 
 @kernel
 def direction_of(camera: Camera, pixel: int) -> Vector:
-    return ray_through(camera, float32(int32(pixel // SIZE)), float32(int32(pixel % SIZE)))
+    return ray_through(camera, float32(narrow(pixel // SIZE)), float32(narrow(pixel % SIZE)))
 
 
 @kernel
 def travelled(ray: int, axis: int) -> float32:
-    return float32(int32(ray >> axis * _COUNT_BITS & 2**_COUNT_BITS - 1))
+    return float32(narrow(ray >> axis * _COUNT_BITS & 2**_COUNT_BITS - 1))
 
 
 @kernel
@@ -58,8 +58,8 @@ def head_start(direction: float32, inside: float32) -> float32:
 
 
 @kernel
-def signed(cells: float32, direction: float32) -> int32:
-    return int32(cells if direction >= ZERO else -cells)
+def signed(cells: float32, direction: float32) -> int:
+    return narrow(cells if direction >= ZERO else -cells)
 
 
 @kernel
@@ -70,7 +70,7 @@ def _advance(tile: Tile, camera: Camera, headroom: float32, live: int) -> None:
         dx, dy, dz = direction_of(camera, word(tile.pixels[index]))
         rising = dy >= ZERO
         radius = float32(
-            int32((ray >> CELL_SHIFT + RADIUS_BITS if rising else ray >> CELL_SHIFT) & MAX_RADIUS)
+            narrow((ray >> CELL_SHIFT + RADIUS_BITS if rising else ray >> CELL_SHIFT) & MAX_RADIUS)
         )
         x, y, z = travelled(ray, X), travelled(ray, Y), travelled(ray, Z)
         edge_x, edge_y, edge_z = x + radius, y + radius if rising else y, z + radius
@@ -91,7 +91,7 @@ def _advance(tile: Tile, camera: Camera, headroom: float32, live: int) -> None:
         y = edge_y + ONE if by_y else max(y, min(np.floor(start_y + abs(dy) * time), edge_y))
         z = edge_z + ONE if by_z else max(z, min(np.floor(start_z + abs(dz) * time), edge_z))
         axis = (BY_X if by_x else 0) | (BY_Y if by_y else 0)
-        tile.rays[index] = int32(x) | int32(y) << _COUNT_BITS | int32(z) << 2 * _COUNT_BITS | axis
+        tile.rays[index] = narrow(x) | narrow(y) << _COUNT_BITS | narrow(z) << 2 * _COUNT_BITS | axis
 
         too_far = (dx * dx + dy * dy + dz * dz) * time * time > float32(VIEW_DISTANCE**2)
         too_high = rising & (y >= headroom)

@@ -43,4 +43,4 @@ _RECIPES = {
     Item.COAL: _recipe(1, Block.FURNACE, {Item.LOG: 1}, fuel=200),
 }
 
-RECIPES: Sequence[Recipe] = Recipe.table([_RECIPES.get(item, {}) for item in Item])
+RECIPES: Sequence[Recipe] = Recipe.rows([_RECIPES.get(item, {}) for item in Item])

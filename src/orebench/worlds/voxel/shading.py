@@ -3,11 +3,11 @@
 from typing import Annotated
 
 import numpy as np
-from numpy import float32, int32, uint32
+from numpy import float32, uint32
 from numpy.typing import NDArray
 
 from orebench.kernels import kernel
-from orebench.worlds.numerics import word
+from orebench.worlds.numerics import narrow, word
 from orebench.worlds.records import Record
 from orebench.worlds.voxel.atlas import BOTTOM, FACE_TEXELS, FACES, SIDE, TEXELS, TOP, Atlas, texel_index
 from orebench.worlds.voxel.blocks import Block
@@ -54,7 +54,7 @@ def face_light(by_x: bool, by_y: bool, dy: float32) -> float32:
 def texel_at(by_x: bool, by_y: bool, x: float32, y: float32, z: float32) -> tuple[int, int]:
     """The row and column of the texel at a point on a face, which is measured in blocks."""
     down, across = z if by_y else -y, z if by_x else x
-    return int32(np.floor(down * float32(TEXELS))) & TEXELS - 1, int32(
+    return narrow(np.floor(down * float32(TEXELS))) & TEXELS - 1, narrow(
         np.floor(across * float32(TEXELS))
     ) & TEXELS - 1
 
@@ -67,7 +67,7 @@ def scale(colour: int, share: int) -> int:
 
 @kernel
 def lit(colour: int, light: float32) -> int:
-    return scale(colour, int32(light * float32(_WHOLE)))
+    return scale(colour, narrow(light * float32(_WHOLE)))
 
 
 @kernel
@@ -108,8 +108,8 @@ def _share(value: float32) -> float32:
 
 
 @kernel
-def _fixed(share: float32) -> int32:
-    return int32(share * float32(_WHOLE))
+def _fixed(share: float32) -> int:
+    return narrow(share * float32(_WHOLE))
 
 
 @kernel

@@ -47,7 +47,7 @@ class _Brushes:
         values = np.frombuffer(digest, np.uint8).reshape(TEXELS, TEXELS).astype(np.int64)
         rows = (_ROWS + values[0, _COLUMNS // wide] * (tall > wide)) % TEXELS
         columns = (_COLUMNS + values[_ROWS // tall, 0] * (wide >= tall)) % TEXELS
-        return values[rows // tall, columns // wide]
+        return np.asarray(values[rows // tall, columns // wide])
 
     def mottled(self, colour: Colour, percent: int, tall: int = 1, wide: int = 1) -> Texture:
         """A colour in five shades, up to this much lighter and darker."""

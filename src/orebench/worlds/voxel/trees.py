@@ -26,7 +26,7 @@ class Species(Record):
 
 _OAK = {"log": Block.OAK_LOG, "leaves": Block.OAK_LEAVES}
 _BIRCH = {"log": Block.BIRCH_LOG, "leaves": Block.BIRCH_LEAVES}
-SPECIES: Sequence[Species] = Species.table([
+SPECIES: Sequence[Species] = Species.rows([
     {**_OAK, "share": 0.72, "shortest_trunk": 4, "crown": (1, 1, 2, 2, 0, 0)},
     {**_OAK, "share": 0.08, "shortest_trunk": 8, "crown": (1, 2, 3, 3, 3, 2)},
     {**_BIRCH, "share": 0.20, "shortest_trunk": 5, "crown": (1, 1, 2, 2, 0, 0)},

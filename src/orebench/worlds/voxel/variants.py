@@ -37,7 +37,7 @@ class _Dice:
 
     def shares(self, purpose: str, count: int) -> NDArray[np.float64]:
         digest = hashlib.shake_256(f"{purpose} {self._variant:x}".encode()).digest(4 * count)
-        return np.frombuffer(digest, "<u4") / 2**32
+        return np.frombuffer(digest, "<u4").astype(np.float64) / 2**32
 
     def between(self, purpose: str, bounds: tuple[float, float], count: int = 1) -> NDArray[np.float64]:
         return bounds[0] + (bounds[1] - bounds[0]) * self.shares(purpose, count)
@@ -55,7 +55,7 @@ def make_rules(task: Task, variant: int | None, step_limit: int | None) -> NDArr
         isinstance(variant, bool) or not isinstance(variant, int | np.integer) or variant < 0
     ):
         raise ValueError(f"variant must be a whole number of at least 0, or None, not {variant!r}.")
-    rule_sets: NDArray[Any] = Rules.table([{
+    rule_sets: NDArray[Any] = Rules.rows([{
         "step_limit": min(step_limit or _NO_LIMIT, _NO_LIMIT),
         "goal": task.goal,
         "goal_count": task.goal_count,
@@ -121,4 +121,4 @@ def _recoloured(colours: NDArray[np.int64], dice: _Dice) -> NDArray[np.int64]:
     # Blending two channel orders washes colours out. Stretch them back from grey.
     grey = colours.sum(axis=-1, keepdims=True) / 3
     turned = grey + (turned - grey) / np.sqrt(1 - 3 * part * (1 - part))
-    return np.clip(turned * dice.between("tint", _CHANNEL_GAIN, 3), 0, 255).astype(np.int64)
+    return np.asarray(np.clip(turned * dice.between("tint", _CHANNEL_GAIN, 3), 0, 255), np.int64)

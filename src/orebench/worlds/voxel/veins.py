@@ -20,7 +20,7 @@ class Vein(Record):
 
 
 # A cell goes to the first vein that reaches it.
-_VEINS: Sequence[Vein] = Vein.table([
+_VEINS: Sequence[Vein] = Vein.rows([
     {"block": Block.DIRT, "tries": 10, "size": 33, "heights": 256},
     {"block": Block.GRAVEL, "tries": 8, "size": 33, "heights": 256},
     {"block": Block.COAL_ORE, "tries": 20, "size": 17, "heights": 128},

@@ -38,6 +38,7 @@ _GLANCE_EVERY = 8  # ticks, for a nearer tree than the one being walked to
 _WALKING_GAZE = 25.0  # the steepest pitch at which the way ahead is still in view
 _PICKUP_ACROSS, _PICKUP_BELOW, _PICKUP_ABOVE = 1.3, 0.7, 2.2
 _PICKUP_WAIT = 25
+_NO_FLOOR_AFTER = 60  # ticks: enough to have looked all round for somewhere to put a station
 _KEPT = (Block.CRAFTING_TABLE.value, Block.FURNACE.value, Block.DIAMOND_ORE.value, Block.BEDROCK.value)
 # Ticks allowed, by errand: above ground and below.
 _PATIENCE = ((0, 0), (600, 3000), (120, 500), (400, 700), (120, 120))
@@ -100,10 +101,10 @@ def _burrow(mind: Mind, player: Player, point: Point) -> None:
 def _break(mind: Mind, player: Player, target: Target) -> bool:
     goal = point_of(mind.goal)
     if not mind.has_wood and not mind.hitting and across_to(player, goal) > mind.style.chopping_distance:
-        nearer = mind.nearest_block
-        if nearer.known and mind.tick % _GLANCE_EVERY == 0:
-            if across_to(player, point_of(nearer)) < across_to(player, goal) - 1.0:
-                start_errand(mind, player, Errand.BREAK, nearer.what, point_of(nearer))
+        other = mind.nearest_block
+        nearer = other.known and across_to(player, point_of(other)) < across_to(player, goal) - 1.0
+        if nearer and mind.tick % _GLANCE_EVERY == 0:
+            start_errand(mind, player, Errand.BREAK, other.what, point_of(other))
         _hike(mind, player, point_of(mind.goal))
         return False
     if distance_to(player, goal) > REACH:
@@ -157,6 +158,9 @@ def _place(mind: Mind, player: Player, target: Target) -> bool:
         return True
     if target.cell == niche and target.block not in _KEPT:
         swing(mind, player, target.block)
+    elif mind.tick - mind.started > _NO_FLOOR_AFTER:
+        start_stride(mind, player, mind.heading, DOWN)
+        return True
     else:
         mind.heading = (mind.heading + 1) % len(HEADINGS)
     return False
