@@ -48,7 +48,12 @@ def orebench(*arguments, status=0, typed=None):
     kernels = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("orebench")
     caches = {"XDG_CACHE_HOME": str(Path("cache").absolute()), "NUMBA_CACHE_DIR": kernels}
     done = subprocess.run(
-        [*COMMAND, *arguments], input=typed, capture_output=True, text=True, env=os.environ | caches
+        [*COMMAND, *arguments],
+        input=typed,
+        capture_output=True,
+        text=True,
+        env=os.environ | caches,
+        start_new_session=True,
     )
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stderr
@@ -123,6 +128,41 @@ def test_breakpoints_work_with_debug():
     assert Path("mine/model/open/domain-1/done").exists()
 
 
+def test_ctrl_c_with_debug_is_the_entrys_to_handle():
+    orebench("new", "mine")
+    append(
+        "mine/entry.py",
+        """
+import os, signal, time
+def train(task, model_dir):
+    try:
+        os.killpg(0, signal.SIGINT)  # As a terminal does.
+        time.sleep(600)
+    except KeyboardInterrupt:
+        task.make().reset()
+        (model_dir / "went-on").touch()
+""",
+    )
+    orebench("train", "cup.toml", "mine", "--debug")
+    assert Path("mine/model/open/domain-1/went-on").exists()
+
+
+def test_train_says_why_nothing_was_saved():
+    orebench("new", "mine")
+    Path("mine/entry.toml").write_text('name = "mine"\ntrack = "il-only"')
+    output = orebench("train", "cup.toml", "mine")
+    assert "gets no environments" in output
+    assert "saved nothing" in output
+
+
+@pytest.mark.parametrize("command", ["train", "evaluate"])
+def test_an_environment_that_fails_in_a_rehearsal_gets_one_message(command):
+    orebench("new", "mine")
+    Path("cup.toml").write_text(CUP.replace('Echo"', 'Echo"\noptions = { breaks_if = "cup.toml" }'))
+    assert "the simulator fell over" in orebench(command, "cup.toml", "mine", status=1).splitlines()[-1]
+    assert "toy.py" in Path(f"mine/.orebench/open/{command}/fault.log").read_text()
+
+
 def test_new_copies_a_bundled_entry_under_a_new_name():
     orebench("new", "copy", "--from", "random")
     assert 'name = "copy"' in Path("copy/entry.toml").read_text()
@@ -187,7 +227,9 @@ def train(task, model_dir):
 """,
     )
     arguments = ["run", "cup.toml", "mine", "--out", "out"]
-    with subprocess.Popen([*COMMAND, *arguments, "--jobs", jobs], stdout=subprocess.DEVNULL) as referee:
+    with subprocess.Popen(
+        [*COMMAND, *arguments, "--jobs", jobs], stdout=subprocess.PIPE, text=True
+    ) as referee:
         wait_for(marker.exists)
         descendants = psutil.Process(referee.pid).children(recursive=True)
         assert "sleep" in [process.name() for process in descendants]
@@ -195,6 +237,7 @@ def train(task, model_dir):
         assert (workspace / "briefing.json").exists()
         assert "is using out" in orebench("release", "out", status=1)
         referee.send_signal(how)
+        assert ("Repeat the command" in referee.communicate()[0]) == (how == signal.SIGINT)
 
     def alive(process):
         try:

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium
 import numpy as np
@@ -10,9 +12,12 @@ import pytest
 import orebench
 from orebench import demos
 from orebench.referee import report
+from orebench.referee.competition import Competition
 from orebench.referee.entry import find_entry
 from orebench.referee.environments import load_callable
-from orebench.referee.errors import UserError
+from orebench.referee.errors import RefereeError, UserError
+from orebench.referee.progress import ignore
+from orebench.referee.rehearsal import rehearse_training
 from orebench.referee.secret import Secret
 from orebench.referee.stage import set_stage
 from orebench.referee.store import Store
@@ -182,14 +187,52 @@ def test_a_count_of_frames_is_met_with_whole_episodes(arena):
     assert all(episode.terminated or len(episode) == 6 for episode in dataset)
 
 
-def write_dataset(arena, env_name="toy.py:Echo", **metadata):
+POLICIES = """
+import itertools
+calls = itertools.count()
+
+def counting(obs, reward, first):
+    return {"key": [next(calls) % 2 == 0] * len(first), "dial": [[5, -5]] * len(first)}
+
+def tiring(obs, reward, first):
+    return {"key": [0 // (next(calls) < 2)] * len(first)}
+"""
+
+
+def test_a_policy_starts_afresh_for_each_recording_and_is_cast_and_clipped(arena):
+    (arena.root / "policies.py").write_text(POLICIES)
+    competition = arena.competition({"demos": {"policy": "policies.py:counting", "episodes": 1}})
+    for name in "abc":
+        load_callable("policies.py:counting", arena.root)(None, None, [])
+        (episode,) = recorded(arena, competition, name)
+        assert episode.actions["key"][:3].tolist() == [1, 0, 1]
+        assert (episode.actions["dial"] == [1, -1]).all()
+
+
+def test_a_later_rounds_demonstrations_fail_before_any_training(arena):
+    (arena.root / "policies.py").write_text(POLICIES)
+    file = arena.competition({"demos": {"policy": "policies.py:tiring"}}).path
+    first = '[[round]]\nname = "first"\n[[round.domain]]\nenv = "toy.py:Echo"\n'
+    file.write_text(file.read_text().replace("[[round]]", first + "[[round]]"))
+    with pytest.raises(UserError, match=r'round "final".* ZeroDivisionError: .* \(policies.py, line 9\)'):
+        arena.run(Competition.read(file), arena.entry("e"))
+    assert not list(arena.out.rglob("training.json"))
+
+
+def test_two_rehearsals_can_ask_for_the_same_demonstrations_at_once(arena):
+    competition = arena.competition({"demos": {"policy": "toy.py:echo", "episodes": 100}})
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(lambda _: len(recorded(arena, competition, "cache")), range(2))) == [100, 100]
+
+
+def write_dataset(arena, env_name="toy.py:Echo", keys=(2, 0, 1), **metadata):
     env = load_callable("toy.py:Echo", arena.root)()
     spaces = env.observation_space, env.action_space
     with demos.Writer(
         arena.root / "given", *spaces, env=env_name, source="imported", metadata=metadata
     ) as writer:
         episode = writer.episode(5, env.reset(seed=1)[0], metadata={"seed": 1})
-        for key in (2, 0, 1):
+        for key in keys:
             action = {"key": key, "dial": np.zeros(2, np.float32)}
             observation, reward, *_ = env.step(action)
             episode.add(action, reward, observation)
@@ -225,6 +268,21 @@ def test_a_dataset_that_does_not_match_is_refused(arena, dataset, settings, caus
     assert not arena.out.exists()
 
 
+def test_a_changed_dataset_is_not_taken_for_the_old_one(arena, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: arena.root / "cache")
+    competition = arena.competition({"demos": {"path": "given"}})
+    entry = arena.entry("e", "def train(task, model_dir): note(keys=task.demos[0].actions['key'])")
+    write_dataset(arena)
+    arena.run(competition, arena.entry("other"))
+    rehearse_training(competition, competition.rounds[0], entry, ignore)
+    shutil.rmtree(arena.root / "given")
+    write_dataset(arena, keys=(1, 1, 1))
+    rehearse_training(competition, competition.rounds[0], entry, ignore)
+    assert arena.notes("e") == [{"keys": [2, 0, 1]}, {"keys": [1, 1, 1]}]
+    with pytest.raises(UserError, match="changed or removed"):
+        arena.run(competition, entry)
+
+
 def test_any_gymnasium_id_can_be_a_domain(arena):
     competition = arena.competition({"env": "gymnasium.envs:CartPole-v1"}, episodes=3)
     code = "def load(*_): return lambda obs, reward, first: obs[:, 2] + obs[:, 3] > 0"
@@ -257,6 +315,27 @@ def test_run_resumes_and_never_overwrites(arena):
         arena.run(competition, arena.entry("first", code))
     assert contents(arena.out / "private/rounds/final/entries/first") == kept
     assert len(arena.notes("first")) == 1
+
+
+@pytest.mark.parametrize(
+    ("retrain", "file"), [(True, "settings.txt"), (False, "model/final/domain-1/weights")]
+)
+def test_an_entry_that_changes_during_the_run_is_not_judged_until_it_is_put_back(arena, retrain, file):
+    competition = arena.competition(retrain=retrain)
+    entry = arena.entry("e", "def load(task, model_dir): note(model=os.listdir(model_dir)); return echo")
+    added = entry.folder / file
+    added.parent.mkdir(parents=True, exist_ok=True)
+
+    def meddle(update):
+        if update.activity.startswith("final: first"):
+            added.touch()
+
+    with pytest.raises(RefereeError, match="changed or moved during the run"):
+        arena.run(competition, arena.entry("first"), entry, watcher=meddle)
+    added.unlink()
+    assert arena.run(competition, entry)["e"]["status"] == "scored"
+    assert arena.notes("e") == [{"model": []}]
+    assert not list(arena.out.rglob("fault.log"))
 
 
 def test_jobs_give_the_results_of_one_at_a_time(arena):

@@ -72,6 +72,10 @@ def test_a_broken_file(tmp_path, content, message):
         ({}, {"demos": {"episodes": 3, "frames": 9}}, "only one of episodes and frames"),
         ({}, {"demos": {"path": "nowhere"}}, "not a dataset"),
         ({}, {"demos": {"policy": "toy.py:ecko"}}, 'Did you mean "echo"?'),
+        ({}, {"demos": {"policy": "toy.py:unbatched"}}, "toy.py:unbatched must give a batch"),
+        ({}, {"env": "CartPole-v1", "demos": {"policy": "toy.py:echo"}}, "(toy.py, line "),
+        ({}, {"env": "orebench/TreechopVectorObf-v0"}, 'Name "orebench/Treechop-v0" instead'),
+        ({"obfuscate": True}, {"env": "toy.py:Wide"}, "Make it smaller, or set obfuscate = false"),
     ],
 )
 def test_a_mistake_is_named_before_anything_is_written(arena, round_, domain, message):
@@ -85,6 +89,8 @@ def test_wrong_and_malformed_entries(arena):
     for argument, message in [(str(arena.root / "mien"), '"mine"'), ("builtin:randon", '"random"')]:
         with pytest.raises(UserError, match=f"Did you mean {message}"):
             find_entry(argument)
+    (folder / "entry.py").write_text("\ndef train(:")
+    assert "not valid Python: invalid syntax (entry.py, line 2)" in find_entry(str(folder)).problem
     (folder / "link").symlink_to(arena.root / "toy.py")
     assert "'link' is a link" in find_entry(str(folder)).problem
     (folder / "entry.py").unlink()

@@ -154,3 +154,14 @@ def test_an_entry_is_kept_on_its_cores(arena):
         {"cores": 1, "allowed": 1, "memory": 2**30, "device": "cpu"},
         {"back": True},
     ]
+
+
+@pytest.mark.parametrize(
+    ("code", "detail"),
+    [("del load", "no function load"), ("def load(model_dir): pass", "load in entry.py must take")],
+)
+def test_an_entry_that_could_not_be_loaded_is_not_trained(arena, code, detail):
+    entry = arena.entry("bad", f"def train(task, model_dir): task.make().reset()\n{code}")
+    result = arena.run(arena.competition(), entry)["bad"]
+    assert (result["status"], result["samples_used"]) == ("failed", 0)
+    assert detail in result["detail"]

@@ -65,5 +65,15 @@ class Fixed(Echo):
     metadata: ClassVar = {"render_modes": []}
 
 
+class Wide(Echo):
+    def __init__(self):
+        super().__init__()
+        self.action_space = spaces.Box(-1, 1, (65,))
+
+
+def unbatched(obs, reward, first):
+    return {"key": 0}
+
+
 def echo(obs, reward, first):
     return {"key": obs["cue"], "dial": np.zeros((len(first), 2), np.float32)}

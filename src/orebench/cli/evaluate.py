@@ -12,11 +12,12 @@ def evaluate(file: CompetitionFile, entry: EntryName, round_name: RehearsedRound
 
     competition, found = Competition.read(file), find_entry(entry)
     round_ = competition.round(round_name)
-    if not (found.builtin or found.problem or found.submitted_models(round_.name).exists()):
-        say(f'There is no model for round "{round_.name}", so model_dir is empty. orebench train makes one.')
+    model = found.submitted_model(round_.name, 0)
+    if not (found.builtin or found.problem or model.is_dir()):
+        say(f"There is no model in {model}, so model_dir is empty. orebench train makes one.")
     with Display() as display:
         result, folder = rehearse_evaluation(competition, round_, found, display)
-    say(f"Log, actions and video: {folder}")
+    say(f"Files of this evaluation: {folder}")
     if result.status != "scored" or result.forfeited:
         show_end_of_log(folder / ("eval.log" if result.forfeited else "train.log"))
     if result.score is None or result.interval is None:

@@ -25,9 +25,13 @@ def run(
 
     competition, found = Competition.read(file), [find_entry(entry) for entry in entries]
     master = Secret.read(secret) if secret else None
-    with Display() as display:
-        document = run_competition(
-            competition, found, out, secret=master, jobs=jobs, watcher=display, say=say
-        )
+    try:
+        with Display() as display:
+            document = run_competition(
+                competition, found, out, secret=master, jobs=jobs, watcher=display, say=say
+            )
+    except KeyboardInterrupt:
+        say("Interrupted. Repeat the command to resume: verdicts and finished trainings are kept.")
+        raise
     show_leaderboards(document)
     say(f"\nTo publish: {out / 'public' / 'index.html'}\nFor you alone: {out / 'private' / 'index.html'}")

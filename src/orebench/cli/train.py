@@ -32,4 +32,9 @@ def train(
     if training.reason:
         show_end_of_log(logs / "train.log")
         raise UserError(f"{training.reason} {training.detail}")
-    say(f"Model: {found.submitted_models(round_.name)}")
+    model = found.submitted_model(round_.name, 0)
+    if any(model.iterdir()):
+        say(f"Model: {model}")
+    else:
+        show_end_of_log(logs / "train.log")
+        say(f"train saved nothing, so {model} is empty.")

@@ -63,6 +63,11 @@ class Dataset(Sequence[Episode]):
         """The number of actions in all episodes."""
         return sum(self._index(number).steps for number in self._numbers)
 
+    @property
+    def checksums(self) -> list[int]:
+        """Of the manifest, then of each episode. They change if any content does."""
+        return [self._checksum, *(self._index(number).checksum for number in self._numbers)]
+
     def batches(
         self,
         batch_size: int,

@@ -114,6 +114,7 @@ class Index:
     metadata: dict[str, Any]
     runs: dict[str, int]  # Steps in each block of a column.
     blocks: dict[str, NDArray[np.int64]]  # Offset, size and CRC-32 of each block of a column.
+    checksum: int
 
     @classmethod
     def read(cls, path: Path, dataset_checksum: int) -> Index:
@@ -138,7 +139,7 @@ class Index:
             raise DatasetError(path, f"recorded for another dataset than this folder's {MANIFEST}")
         runs = {name: column["run"] for name, column in data["columns"].items()}
         blocks = {name: np.array(column["blocks"], np.int64) for name, column in data["columns"].items()}
-        return cls(path, data["steps"], data["terminated"], data["metadata"], runs, blocks)
+        return cls(path, data["steps"], data["terminated"], data["metadata"], runs, blocks, checksum)
 
     def read_into(self, out: NDArray[Any], file: BinaryIO, column: Column, steps: range) -> None:
         """Fill `out` with a column's values at ascending `steps`, decoding only the blocks that hold them."""

@@ -17,6 +17,17 @@ from orebench.disguise.flow import make_flow
 _TILE = 64  # Rows mapped at once: their coordinates stay in the first-level cache.
 
 
+class TooWideError(ValueError):
+    """A space does not fit in the vector. The `remedy` is for callers who choose the arguments."""
+
+    def __init__(self, problem: str, remedy: str) -> None:
+        super().__init__(problem, remedy)
+        self.problem, self.remedy = problem, remedy
+
+    def __str__(self) -> str:
+        return f"{self.problem}; {self.remedy}"
+
+
 class Codec:
     """Encodes the `own` leaves of a task at the places that they have among the leaves of its `family`."""
 
@@ -100,10 +111,10 @@ def _fit(purpose: str, own: Sequence[Leaf], family: Sequence[Leaf], size: int) -
             break
     else:
         widest = max(widths, key=widths.__getitem__)
-        raise ValueError(
+        raise TooWideError(
             f"the {purpose} needs {sum(widths.values())} coordinates, {widths[widest]} of them for field "
-            f"{widest!r}, and size is {size}; raise size="
-            + (" or leave fields out with fields=" if purpose == "observation" else "")
+            f"{widest!r}, and size is {size}",
+            "raise size=" + (" or leave fields out with fields=" if purpose == "observation" else ""),
         )
     for field in fields:
         if purpose == "action" and any(scalar.kind == UNBOUNDED for scalar in field.scalars):

@@ -9,7 +9,7 @@ from gymnasium.spaces import Box, Dict, Tuple
 from numpy.typing import NDArray
 
 from orebench.demos.spaces import Keys, Layout, Leaf
-from orebench.disguise.codec import Codec
+from orebench.disguise.codec import Codec, TooWideError
 
 POV_SHAPE = (64, 64, 3)
 
@@ -128,10 +128,10 @@ def _without_pov(leaves: list[Leaf], size: int) -> tuple[list[Leaf], int | None]
     rest = [leaf for i, leaf in enumerate(leaves) if i != pov]
     for leaf in rest:
         if len(leaf.shape) > 1 and np.prod(leaf.shape) > size:
-            raise ValueError(
+            raise TooWideError(
                 f"observation field {leaf.name!r} ({leaf.dtype}, shape {leaf.shape}) is too large for the "
-                f"vector, and pov takes only one uint8 image of shape {POV_SHAPE}; resize it, raise size= or "
-                "leave it out with fields="
+                f"vector, and pov takes only one uint8 image of shape {POV_SHAPE}",
+                "resize it, raise size= or leave it out with fields=",
             )
     return rest, pov
 

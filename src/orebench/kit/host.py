@@ -1,6 +1,7 @@
 """The program that hosts an entry for one phase: `python -m orebench.kit.host BRIEFING`."""
 
 import importlib
+import inspect
 import json
 import os
 import sys
@@ -44,13 +45,19 @@ def _entry_point(name: str) -> Callable[[Task, Path], Any]:
     function: Callable[[Task, Path], Any] | None = getattr(importlib.import_module("entry"), name, None)
     if function is None:
         raise AttributeError(f"entry.py has no function {name}(task, model_dir).")
+    try:
+        inspect.signature(function).bind("task", "model_dir")
+    except TypeError as error:
+        raise TypeError(f"{name} in entry.py must take (task, model_dir): {error}.") from None
     return function
 
 
 def _train(task: Task, model_dir: Path, *, timed: bool) -> None:
     try:
         with time_limit(task.seconds_left) if timed else nullcontext():
-            _entry_point("train")(task, model_dir)
+            train = _entry_point("train")
+            _entry_point("load")  # Without it, all the training would be for nothing.
+            train(task, model_dir)
     except* BudgetExhausted as ending:
         print(f"Training stopped at its budget: {ending.exceptions[0]}", file=sys.stderr)
 

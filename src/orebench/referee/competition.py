@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from orebench import demos
 from orebench.referee.errors import UserError, suggestion
 from orebench.referee.settings import Name, Table, read_settings
 from orebench.referee.units import Duration, Size, parse_duration, parse_size
@@ -152,11 +153,13 @@ class Competition:
         return self.rounds[0] if name is None else by_name[name]
 
     def fingerprint(self, round_: Round) -> str:
-        """A hash of the round's settings and of the Python files that it names. Comments do not count."""
+        """A hash of the round's settings and of the Python files and datasets that it names."""
         digest = hashlib.sha256(json.dumps(round_.model_dump(mode="json"), sort_keys=True).encode())
         for domain in round_.domains:
             for task in (domain, *domain.auxiliary):
                 for reference in (task.env, (task.demos and task.demos.policy) or ""):
                     if (file := reference.rpartition(":")[0]).endswith(".py"):
                         digest.update((self.path.parent / file).read_bytes())
+                if task.demos and task.demos.path is not None:
+                    digest.update(repr(demos.open(self.path.parent / task.demos.path).checksums).encode())
         return digest.hexdigest()

@@ -1,19 +1,22 @@
 """An entry's folder: its manifest, its files, and whether it is well formed."""
 
+import ast
 import hashlib
 import importlib.util
 import os
 import re
 import shutil
+import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 import orebench
-from orebench.referee.errors import UserError, suggestion
+from orebench.referee.competition import Round
+from orebench.referee.errors import RefereeError, UserError, suggestion
 from orebench.referee.settings import Name, Table, read_settings
 
 PACKAGE = Path(orebench.__file__).parent
@@ -47,6 +50,8 @@ class Entry:
     manifest: Manifest | None
     problem: str = ""
     """Why the entry is rejected, if it is."""
+    admitted: tuple[str | None, str] | None = None
+    """The argument and the value of `fingerprint` when a round took the entry on."""
 
     @property
     def name(self) -> str:
@@ -56,6 +61,9 @@ class Entry:
 
     def submitted_models(self, round_name: str) -> Path:
         return self.folder / "model" / round_name
+
+    def submitted_model(self, round_name: str, domain: int) -> Path:
+        return self.submitted_models(round_name) / domain_folder(domain)
 
     def code_files(self) -> Iterator[Path]:
         """Everything but models, caches and virtual environments, in a fixed order."""
@@ -89,6 +97,18 @@ class Entry:
                 with file.open("rb") as content:
                     digest.update(hashlib.file_digest(content, "sha256").digest())
         return digest.hexdigest()
+
+    def admitted_to(self, round_: Round, fingerprint: str) -> Entry:
+        return self if self.builtin else replace(self, admitted=(self.submits_to(round_), fingerprint))
+
+    def submits_to(self, round_: Round) -> str | None:
+        """The round's name, if the entry brings its own model to it."""
+        return None if round_.retrain or self.builtin else round_.name
+
+    def check_unchanged(self) -> None:
+        """A run can last days, and every phase must get the files that were admitted."""
+        if self.admitted and self.fingerprint(self.admitted[0]) != self.admitted[1]:
+            raise RefereeError(f"{self.folder} was changed or moved during the run. Put it back as it was.")
 
 
 def builtin_names() -> list[str]:
@@ -135,6 +155,11 @@ def _problem(entry: Entry) -> str:
     for file in entry.code_files():
         if not os.access(file, os.R_OK):
             return f"{str(file.relative_to(entry.folder))!r} cannot be read."
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse((entry.folder / "entry.py").read_bytes(), "entry.py")
+    except (SyntaxError, RecursionError, MemoryError) as error:
+        return f"entry.py is not valid Python: {error}."
     return ""
 
 
@@ -152,6 +177,10 @@ def require_extras(entry: Entry) -> None:
                 f"builtin:{entry.folder.name} needs PyTorch. Install the agents extra: "
                 "pip install 'orebench[agents]'"
             )
+
+
+def domain_folder(index: int) -> str:
+    return f"domain-{index + 1}"
 
 
 def folder_name(name: str) -> str:

@@ -21,7 +21,6 @@ DEFAULT_STEP_LIMIT = 100_000
 """For environments that have none: evaluation must end, whatever a policy does."""
 
 
-@cache
 def _run(path: Path, source: bytes) -> ModuleType:
     module = ModuleType(f"organiser_{hashlib.sha256(source).hexdigest()[:12]}")
     module.__file__ = str(path)
@@ -30,8 +29,11 @@ def _run(path: Path, source: bytes) -> ModuleType:
     return module
 
 
-def load_callable(reference: str, folder: Path) -> Callable[..., Any]:
-    """What "file.py:name" refers to."""
+_run_once = cache(_run)
+
+
+def load_callable(reference: str, folder: Path, *, fresh: bool = False) -> Callable[..., Any]:
+    """What "file.py:name" refers to. If `fresh`, the file runs anew, so no earlier call has left a trace."""
     file, _, name = reference.rpartition(":")
     path = folder / file
     if not path.is_file():
@@ -39,7 +41,7 @@ def load_callable(reference: str, folder: Path) -> Callable[..., Any]:
         raise UserError(
             f"there is no file {file} beside the competition file. {suggestion(path.name, nearby)}"
         )
-    module = _run(path, path.read_bytes())
+    module = (_run if fresh else _run_once)(path, path.read_bytes())
     found: Callable[..., Any] | None = getattr(module, name, None)
     if not callable(found):
         own = (
@@ -64,6 +66,8 @@ def find_spec(settings: TaskSettings, folder: Path) -> EnvSpec:
                 f"Gymnasium has no environment of this id. {suggestion(name, gymnasium.registry)}"
             )
         spec = gymnasium.registry[name]
+        if spec.namespace == "orebench" and (plain := spec.kwargs.get("plain_id")):
+            raise UserError(f'the round does the obfuscating, under its own key. Name "{plain}" instead.')
     _check_options(spec, settings.options)
     options = dict(settings.options)
     limit = options.pop("max_episode_steps", spec.max_episode_steps or DEFAULT_STEP_LIMIT)

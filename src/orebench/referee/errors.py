@@ -1,7 +1,10 @@
 """What can go wrong, by whose fault it is."""
 
 import difflib
-from collections.abc import Iterable
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 
 class UserError(Exception):
@@ -25,6 +28,20 @@ class EntryError(Exception):
 
     def __str__(self) -> str:
         return f"{self.reason} {self.detail}".strip()
+
+
+@contextmanager
+def logging_faults(folder: Path) -> Iterator[None]:
+    """Turn what nobody expected into a RefereeError of one line, and keep its traceback in `folder`."""
+    log = folder / "fault.log"
+    log.unlink(missing_ok=True)
+    try:
+        yield
+    except Exception as error:
+        folder.mkdir(parents=True, exist_ok=True)
+        log.write_text(traceback.format_exc(), errors="backslashreplace")
+        cause = error if isinstance(error, RefereeError | UserError) else f"{type(error).__name__}: {error}"
+        raise RefereeError(f"{cause} (see {log})") from error
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

@@ -5,7 +5,6 @@ import os
 import signal
 import sys
 import threading
-import traceback
 from collections.abc import Generator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
@@ -13,7 +12,7 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from orebench.referee.entry import Entry
-from orebench.referee.errors import RefereeError
+from orebench.referee.errors import RefereeError, logging_faults
 from orebench.referee.judge import judge
 from orebench.referee.progress import Update, Watcher
 from orebench.referee.results import Result
@@ -24,12 +23,10 @@ type Outcome = Result | RefereeError
 
 def _attempt(stage: Stage, entry: Entry, folder: Path, slot: int, watcher: Watcher) -> Outcome:
     try:
-        return judge(stage, entry, folder, slot=slot, watcher=watcher)
-    except Exception as error:
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "fault.log").write_text(traceback.format_exc(), errors="backslashreplace")
-        cause = error if isinstance(error, RefereeError) else f"{type(error).__name__}: {error}"
-        return RefereeError(f"{cause} (see {folder / 'fault.log'})")
+        with logging_faults(folder):
+            return judge(stage, entry, folder, slot=slot, watcher=watcher)
+    except RefereeError as error:
+        return error
 
 
 def _work(stage: Stage, entry: Entry, folder: Path, slot: int, parent: Connection) -> None:

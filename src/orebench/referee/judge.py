@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from orebench.referee.entry import Entry
+from orebench.referee.entry import Entry, domain_folder
 from orebench.referee.errors import EntryError
 from orebench.referee.evaluation import evaluate
 from orebench.referee.machine import share
@@ -13,7 +13,6 @@ from orebench.referee.results import DomainResult, Result, Training
 from orebench.referee.scoring import score
 from orebench.referee.session import Job
 from orebench.referee.stage import Stage
-from orebench.referee.store import domain_folder
 from orebench.referee.training import train
 from orebench.referee.units import format_size
 from orebench.referee.video import film_best_episode
@@ -22,7 +21,7 @@ from orebench.referee.workspace import check_model
 
 def is_trained_here(stage: Stage, entry: Entry) -> bool:
     """Bundled entries bring no model, so they are trained even for an open round."""
-    return not entry.problem and (stage.round.retrain or entry.builtin)
+    return not entry.problem and entry.submits_to(stage.round) is None
 
 
 def judge(
@@ -72,14 +71,17 @@ def _obtain_model(job: Job, *, submitted: bool) -> Training:
     disk = job.round.budget.disk
     if sum(file.stat().st_size for file in job.entry.code_files()) > disk:
         training = Training(reason=f"Its files are over the disk limit of {format_size(disk)}.")
+    elif submitted:
+        training = _take_submitted_model(job)
+        job.entry.check_unchanged()
     else:
-        training = _take_submitted_model(job) if submitted else train(job)
+        training = train(job)
     training.write(kept)
     return training
 
 
 def _take_submitted_model(job: Job) -> Training:
-    model = job.entry.submitted_models(job.round.name) / job.folder.name
+    model = job.entry.submitted_model(job.round.name, 0)
     if not model.is_dir():
         (job.folder / "model").mkdir()
         return Training()

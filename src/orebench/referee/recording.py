@@ -10,12 +10,15 @@ import numpy as np
 
 from orebench import demos
 from orebench.demos.spaces import Layout, describe
+from orebench.kit.actions import ActionError, ActionPort
+from orebench.kit.shared import Buffers
+from orebench.kit.task import Policy
 from orebench.referee.environments import load_callable
 from orebench.referee.episodes import Episodes
 from orebench.referee.errors import UserError
 from orebench.referee.machine import available_cores
 from orebench.referee.progress import Update, Watcher
-from orebench.referee.secret import Secret
+from orebench.referee.secret import PRACTICE, Secret
 from orebench.referee.world import World
 
 _ROWS = 32
@@ -33,9 +36,27 @@ def check_source(world: World) -> None:
     if settings.path is not None:
         _open_matching(world, settings.path)
     elif settings.policy is not None:
-        load_callable(settings.policy, world.folder)
+        with Episodes(world, PRACTICE, rows=2, threads=1) as episodes:
+            episodes.refill(lambda: True)
+            _policy(world, settings.policy, episodes)(episodes.observations, np.zeros(2), np.ones(2, np.bool))
     elif not world.traits.has_demonstrator:
         raise UserError('it has no scripted demonstrator. Give demos a policy = "file.py:name" or a path.')
+
+
+def _policy(world: World, reference: str, episodes: Episodes) -> Policy:
+    """The organiser's policy, with its actions cast and clipped as an entry's are."""
+    choose, plain = load_callable(reference, world.folder, fresh=True), world.traits.plain
+    port = ActionPort(Buffers(plain.observation_space, plain.action_space, len(episodes.playing)))
+
+    def policy(observations: Any, rewards: Any, first: Any) -> Any:
+        actions = choose(observations, rewards, first)
+        try:
+            port.write(actions, playing=episodes.playing)
+            return port.read(episodes.playing)
+        except ActionError as error:
+            raise UserError(f"{reference} must give a batch of valid actions. {error}") from error
+
+    return policy
 
 
 def _open_matching(world: World, path: str) -> demos.Dataset:
@@ -116,7 +137,7 @@ def _play(world: World, secret: Secret, writer: demos.Writer, tell: _Tell) -> No
                 return bool(finished_frames + episodes.playing.sum() * usual_length() < frames_wanted)
             return episodes.started < episodes_wanted
 
-        policy = load_callable(settings.policy, world.folder) if settings.policy else None
+        policy = _policy(world, settings.policy, episodes) if settings.policy else None
         demonstrator = None if policy else episodes.envs.unwrapped.demonstrator()  # type: ignore[attr-defined]
         batch, rewards = writer.batch(rows), np.zeros(rows)
         while (begun := episodes.refill(wanted)) or episodes.playing.any():

@@ -8,8 +8,8 @@ from pathlib import Path
 import platformdirs
 
 from orebench.referee.competition import Budget, Competition, Round
-from orebench.referee.entry import PACKAGE, Entry, require_extras
-from orebench.referee.errors import UserError
+from orebench.referee.entry import PACKAGE, Entry, domain_folder, require_extras
+from orebench.referee.errors import UserError, logging_faults
 from orebench.referee.judge import judge
 from orebench.referee.machine import share
 from orebench.referee.progress import Watcher
@@ -17,7 +17,6 @@ from orebench.referee.results import Result, Training
 from orebench.referee.secret import PRACTICE
 from orebench.referee.session import Job
 from orebench.referee.stage import Stage, check_stages, set_stage
-from orebench.referee.store import domain_folder
 from orebench.referee.training import train
 
 
@@ -35,7 +34,7 @@ def _prepare(competition: Competition, round_: Round, entry: Entry, watcher: Wat
     if entry.problem:
         raise UserError(f"{entry.folder} would be rejected. {entry.problem}")
     require_extras(entry)
-    check_stages(competition, [set_stage(competition, round_, PRACTICE, Path())], watcher)
+    check_stages([set_stage(competition, round_, PRACTICE, Path())], watcher)
     return set_stage(competition, round_, PRACTICE, _demos_cache(competition, round_))
 
 
@@ -62,9 +61,10 @@ def rehearse_training(
     stage.record_demonstrations(watcher)
     (domain,) = stage.domains
     folder = scratch_folder(entry, round_, "train")
-    training = train(Job(entry, round_, domain, folder, share(round_.budget), watcher, debug))
+    with logging_faults(folder):
+        training = train(Job(entry, round_, domain, folder, share(round_.budget), watcher, debug))
     if not training.reason:
-        model = entry.submitted_models(round_.name) / domain_folder(0)
+        model = entry.submitted_model(round_.name, 0)
         model.parent.mkdir(parents=True, exist_ok=True)
         if model.exists():
             model.rename(folder / "previous-model")
@@ -78,4 +78,5 @@ def rehearse_evaluation(
     """Score the model that the entry has for the round. Also returns the folder of its log and video."""
     stage = _prepare(competition, round_, entry, watcher)
     folder = scratch_folder(entry, round_, "evaluate")
-    return judge(stage, entry, folder, watcher=watcher, rehearsal=True), folder / domain_folder(0)
+    with logging_faults(folder):
+        return judge(stage, entry, folder, watcher=watcher, rehearsal=True), folder / domain_folder(0)

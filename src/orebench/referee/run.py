@@ -93,21 +93,26 @@ def run(
         say(f"Worst case: {format_duration(seconds)} to train and evaluate, plus demonstrations and videos.")
     for notice in _notices(stages, entries, jobs):
         say(notice)
-    check_stages(competition, stages, watcher)
+    check_stages(stages, watcher)
     faults = []
     with store.locked():
         record = store.admit(competition, entries, store.master_secret(master))
         document = publish(store)
+        # All demonstrations come first, so that a fault in a later round's does not show days from now.
         for stage, kept in zip(stages, record.rounds, strict=True):
-            pending = waiting(stage)
-            if finished := len(entries) - len(pending):
-                say(f'Round "{kept.name}": {finished} of {len(entries)} entries already have a verdict.')
-            if any(is_trained_here(stage, entry) for entry in pending):
+            if any(is_trained_here(stage, entry) for entry in waiting(stage)):
                 stage.record_demonstrations(watcher)
                 for domain, described in zip(stage.domains, kept.domains, strict=True):
                     described.demonstrations = summarise(domain.demos[0])
                 record.write(store.record_file)
-            work = [(entry, store.entry_folder(kept.name, entry.name)) for entry in pending]
+        for stage, kept in zip(stages, record.rounds, strict=True):
+            pending = waiting(stage)
+            if finished := len(entries) - len(pending):
+                say(f'Round "{kept.name}": {finished} of {len(entries)} entries already have a verdict.')
+            admitted = (
+                entry.admitted_to(stage.round, kept.entrants[entry.name].fingerprint) for entry in pending
+            )
+            work = [(entry, store.entry_folder(kept.name, entry.name)) for entry in admitted]
             with closing(judge_all(stage, work, jobs, watcher)) as outcomes:
                 for entry, outcome in outcomes:
                     if isinstance(outcome, RefereeError):

@@ -9,14 +9,10 @@ from pathlib import Path
 
 from orebench import kit
 from orebench.referee.competition import Competition, Round
-from orebench.referee.entry import Entry, folder_name
+from orebench.referee.entry import Entry, domain_folder, folder_name
 from orebench.referee.errors import UserError
 from orebench.referee.results import CompetitionRecord, DomainRecord, Entrant, Result, RoundRecord
 from orebench.referee.secret import Secret
-
-
-def domain_folder(index: int) -> str:
-    return f"domain-{index + 1}"
 
 
 def entry_path(round_name: str, entry_name: str) -> Path:
@@ -116,7 +112,7 @@ class Store:
             record = _new_record(competition, round_)
             if round_.name in earlier and earlier[round_.name].fingerprint == record.fingerprint:
                 record = earlier.pop(round_.name)
-            stale += self._enrol(record, entries)
+            stale += self._enrol(record, round_, entries)
             rounds.append(record)
         for changed in earlier.values():
             if any(self._has_run(changed.name, name) for name in changed.entrants) or changed.released:
@@ -138,12 +134,11 @@ class Store:
             return result.status != "rejected"
         return any(self.entry_folder(round_name, entry_name).glob("*/training.json"))
 
-    def _enrol(self, record: RoundRecord, entries: Sequence[Entry]) -> list[Path]:
+    def _enrol(self, record: RoundRecord, round_: Round, entries: Sequence[Entry]) -> list[Path]:
         """Update the round's entrants, and return the folders of those that are replaced."""
         wanted = {
             entry.name: Entrant(
-                folder=str(entry.folder),
-                fingerprint=entry.fingerprint(None if record.retrain or entry.builtin else record.name),
+                folder=str(entry.folder), fingerprint=entry.fingerprint(entry.submits_to(round_))
             )
             for entry in entries
         }

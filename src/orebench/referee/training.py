@@ -1,7 +1,10 @@
 """The training phase: the entry drives, and the referee serves it metered environments."""
 
 import shutil
+import signal
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
 from orebench.kit.wire import Kind
 from orebench.referee.errors import EntryError
@@ -16,6 +19,16 @@ _UPDATE_SECONDS = 0.25
 _IDLE_SECONDS = 10.0
 _ALARM_LEAD_SECONDS = 0.5
 """The meter closes this long after the entry's alarm, so that one deadline does not raise twice."""
+
+
+@contextmanager
+def _leaving_ctrl_c_to_the_entry() -> Iterator[None]:
+    """A debugger uses it to pause, and otherwise it shows where the entry was."""
+    previous = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 def _wait(job: Job, session: Session) -> None:
@@ -49,7 +62,10 @@ def train(job: Job) -> Training:
     job.watcher(Update(job.activity("training"), 0))
     with staged(job.entry, demos=job.domain.demos) as workspace:
         session = Session(job, "train", workspace, samples=samples, seconds=budget.train_time)
-        with session.start({Kind.OPEN: Simulators(job, session.meter).serve}):
+        with (
+            session.start({Kind.OPEN: Simulators(job, session.meter).serve}),
+            _leaving_ctrl_c_to_the_entry() if job.debug else nullcontext(),
+        ):
             _wait(job, session)
             seconds = max(0.0, time.monotonic() - session.started_at)
         training = Training(samples_used=session.meter.used, seconds=round(seconds, 3))

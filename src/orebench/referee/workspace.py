@@ -61,6 +61,7 @@ def staged(entry: Entry, model: Path | None = None, demos: Sequence[Path | None]
             shutil.copytree(PACKAGE / name, package / name)
         shutil.copy2(PACKAGE / "__init__.py", package)
         entry.copy_code(workspace.code)
+        entry.check_unchanged()
         workspace.home.mkdir()
         workspace.model.mkdir()
         if model is not None:

@@ -14,6 +14,7 @@ from gymnasium.vector.utils import batch_space
 
 from orebench.demos.spaces import Layout
 from orebench.disguise import obfuscate, obfuscator_for
+from orebench.disguise.codec import TooWideError
 from orebench.referee.competition import TaskSettings
 from orebench.referee.environments import find_spec
 from orebench.referee.errors import UserError
@@ -111,7 +112,10 @@ class World:
 
     def _examine(self, envs: Envs) -> Traits:
         plain = Plain(envs.single_observation_space, envs.single_action_space)
-        codec: Codec = plain if self.key is None else obfuscator_for(envs, self.key)
+        try:
+            codec: Codec = plain if self.key is None else obfuscator_for(envs, self.key)
+        except TooWideError as error:
+            raise UserError(f"{error.problem}. Make it smaller, or set obfuscate = false.") from error
         seed_bits = self.settings.seed_bits or envs.metadata.get("seed_bits", 64)
         envs.reset(seed=[2**seed_bits - 1])  # type: ignore[arg-type]
         actions = batch_space(codec.action_space, 1)

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from orebench.referee.entry import domain_folder
 from orebench.referee.results import DomainRecord, DomainResult, Result, RoundRecord
 from orebench.referee.scoring import ranked
 from orebench.referee.secret import Secret
-from orebench.referee.store import Store, domain_folder, entry_path
+from orebench.referee.store import Store, entry_path
 
 type Document = dict[str, Any]
 
