@@ -191,6 +191,14 @@ def test_a_mistake_gets_one_message(arguments, message):
     assert not Path("out").exists()
 
 
+def test_a_secret_inside_an_entry_is_refused():
+    orebench("new", "mine")
+    Path("mine/secret").write_text("5a" * 32)
+    output = orebench("run", "cup.toml", "mine", "--out", "out", "--secret", "mine/secret", status=1)
+    assert 'is inside the entry "mine"' in output
+    assert not Path("out").exists()
+
+
 def test_the_demo_names_the_extra_that_it_needs():
     without_torch = "import sys; sys.modules['torch'] = None; from orebench.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", without_torch, "demo"], capture_output=True, text=True)

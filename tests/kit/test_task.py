@@ -124,3 +124,16 @@ def test_saving_is_all_or_nothing(tmp_path):
         save([2], then=lambda: 1 / 0)
     assert np.load(tmp_path / "weights.npy").tolist() == [1]
     assert [path.name for path in tmp_path.iterdir()] == ["weights.npy"]
+
+
+def test_saving_replaces_folders_and_keeps_a_suffix_that_the_writer_adds(tmp_path):
+    for step in range(2):
+        with kit.saving(tmp_path / "checkpoint") as draft:
+            draft.mkdir()
+            (draft / f"step-{step}").touch()
+        with kit.saving(tmp_path / "weights") as draft:
+            np.save(draft, step)
+    with pytest.raises(FileNotFoundError, match="Nothing was written"), kit.saving(tmp_path / "checkpoint"):
+        pass
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["checkpoint", "step-1", "weights.npy"]
+    assert np.load(tmp_path / "weights.npy") == 1

@@ -134,8 +134,8 @@ def test_every_entry_plays_the_same_worlds_whatever_the_batch_and_none_from_trai
     (alone, seeds), (batched, _) = run("alone", eval_batch=1), run("batched", eval_batch=5)
     assert alone["returns"] == batched["returns"]
     assert len(set(alone["returns"])) > 1
-    # Four demonstrations and an idle row's world, five worlds in training, and twelve in evaluation.
-    assert len(set(seeds)) == 4 + 1 + 5 + 12
+    # Two to try the policy, four demonstrations, an idle row's, five in training and twelve in evaluation.
+    assert len(set(seeds)) == 2 + 4 + 1 + 5 + 12
     assert min(seeds) > 2**32
     for milestone, needed in zip(alone["milestones"], (1, 3, 6), strict=True):
         assert milestone["rate"] == np.mean(np.array(alone["returns"]) >= needed)

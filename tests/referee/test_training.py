@@ -5,6 +5,9 @@ import json
 import psutil
 import pytest
 
+from orebench.referee.entry import find_entry
+from orebench.referee.errors import RefereeError
+
 CHECKS_THE_MODEL = """
 def load(task, model_dir):
     note(model=sorted(path.name for path in model_dir.iterdir()))
@@ -64,6 +67,25 @@ def test_others_are_scored_beside_entries_that_fail_or_are_rejected(arena):
     assert "track" in results["malformed"]["reason"]
     log = arena.out / "private" / results["crashes"]["domains"][0]["files"]["train_log"]
     assert "ModuleNotFoundError" in log.read_text()
+
+
+def test_malformed_entries_in_folders_of_one_name_do_not_stop_the_rest(arena):
+    for team in "ab":
+        (arena.root / team / "work").mkdir(parents=True)
+    entries = [find_entry(str(arena.root / team / "work")) for team in "ab"]
+    results = arena.run(arena.competition(), *entries, arena.entry("work"))
+    assert {name: result["status"] for name, result in results.items()} == {
+        "work": "scored",
+        "a/work": "rejected",
+        "b/work": "rejected",
+    }
+
+
+def test_a_temporary_folder_too_deep_for_a_socket_is_named(arena, monkeypatch):
+    (deep := arena.root / ("x" * 100)).mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(deep))
+    with pytest.raises(RefereeError, match="shorter TMPDIR"):
+        arena.run(arena.competition(), arena.entry("e"))
 
 
 def test_the_time_limit_raises_in_the_main_thread_but_lets_a_save_finish(arena):

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from orebench.cli.arguments import CompetitionFile
+from orebench.referee.errors import UserError
 
 
 def run(
@@ -25,6 +26,9 @@ def run(
 
     competition, found = Competition.read(file), [find_entry(entry) for entry in entries]
     master = Secret.read(secret) if secret else None
+    for entry in found:
+        if secret and secret.resolve().is_relative_to(entry.folder):
+            raise UserError(f'{secret} is inside the entry "{entry.name}", which would get a copy. Move it.')
     try:
         with Display() as display:
             document = run_competition(

@@ -53,14 +53,21 @@ def time_limit(seconds: float) -> Iterator[None]:
 
 @contextmanager
 def saving(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Give a temporary path to write a file to, which replaces `path` only if the block finishes.
+    """Give a temporary path for a file or a folder, which replaces `path` only if the block finishes.
 
-    If the time limit falls inside the block, BudgetExhausted waits until the file is in place.
+    If the time limit falls inside the block, BudgetExhausted waits until it is in place.
     """
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
     with _alarm.postponed(), tempfile.TemporaryDirectory(dir=target.parent, prefix=".saving-") as folder:
-        # The same name, because NumPy and others choose a format by the suffix.
-        draft = Path(folder, target.name)
-        yield draft
-        draft.replace(target)
+        drafts = Path(folder, "new")
+        drafts.mkdir()
+        # The same name, because NumPy and others choose a format by the suffix, or add their own.
+        yield drafts / target.name
+        if not (written := list(drafts.iterdir())):
+            raise FileNotFoundError(f"Nothing was written to the path that saving gave for {target}.")
+        for draft in written:
+            final = target.with_name(draft.name)
+            if draft.is_dir() and final.is_dir():
+                final.rename(Path(folder, f"old-{draft.name}"))
+            draft.replace(final)

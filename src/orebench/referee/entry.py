@@ -50,6 +50,8 @@ class Entry:
     manifest: Manifest | None
     problem: str = ""
     """Why the entry is rejected, if it is."""
+    ambiguous: bool = False
+    """Whether another entry has its name. Without a manifest, it then goes by its parent folder too."""
     admitted: tuple[str | None, str] | None = None
     """The argument and the value of `fingerprint` when a round took the entry on."""
 
@@ -57,7 +59,8 @@ class Entry:
     def name(self) -> str:
         if self.manifest:
             return self.manifest.name
-        return "".join(letter if letter.isprintable() else "?" for letter in self.folder.name)
+        name = "/".join(self.folder.parts[-2:]) if self.ambiguous else self.folder.name
+        return "".join(letter if letter.isprintable() else "?" for letter in name)
 
     def submitted_models(self, round_name: str) -> Path:
         return self.folder / "model" / round_name

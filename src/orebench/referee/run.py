@@ -1,8 +1,10 @@
 """A whole competition: every entry through every round, resuming whatever the folder already holds."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from orebench.referee.competition import Competition
@@ -78,6 +80,8 @@ def run(
 ) -> Document:
     """Returns the organiser's results. After a fault of ours it judges the other entries, then raises."""
     store = Store(out)
+    names = Counter(entry.name for entry in entries)
+    entries = [replace(entry, ambiguous=names[entry.name] > 1) for entry in entries]
     _check_entries(entries, store)
     master = store.master_secret(secret)
     stages = [

@@ -1,5 +1,6 @@
 """The folder that an entry's process lives in. It holds everything that the entry is meant to see."""
 
+import os
 import shutil
 import stat
 import tempfile
@@ -9,10 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orebench.referee.entry import PACKAGE, Entry, first_irregular
-from orebench.referee.errors import EntryError
+from orebench.referee.errors import EntryError, RefereeError
 from orebench.referee.units import format_size
 
 _SUBPACKAGES = ("kit", "agents", "demos")
+_LONGEST_SOCKET_PATH = 103  # On macOS. Linux allows four bytes more.
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ def staged(entry: Entry, model: Path | None = None, demos: Sequence[Path | None]
     """A new workspace, with copies of the entry's code and of `model`, and a link to each task's `demos`."""
     with tempfile.TemporaryDirectory(prefix="orebench-") as root:
         workspace = Workspace(Path(root))
+        if len(os.fsencode(workspace.address)) > _LONGEST_SOCKET_PATH:
+            raise RefereeError("The temporary folder's path is too long for a socket. Set a shorter TMPDIR.")
         # This copy comes first on the path, so the simulators and the referee cannot be imported.
         package = workspace.library / "orebench"
         for name in _SUBPACKAGES:
