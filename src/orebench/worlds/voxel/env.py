@@ -29,10 +29,21 @@ def _describe(task: Task, render_mode: str | None, render_size: int) -> Fields:
     """An environment's metadata, once its rendering options are checked."""
     if render_mode not in (None, "rgb_array"):
         raise ValueError(f"render_mode must be 'rgb_array' or None, not {render_mode!r}.")
-    if not isinstance(render_size, int) or not 1 <= render_size <= _MAX_RENDER_SIZE:
+    if not isinstance(render_size, int | np.integer) or not 1 <= render_size <= _MAX_RENDER_SIZE:
         raise ValueError(f"render_size must be from 1 to {_MAX_RENDER_SIZE} pixels, not {render_size!r}.")
     milestones = tuple(item.name.lower() for item in task.rewards)
     return {**_METADATA, "milestones": milestones, "family_spaces": spaces.family_spaces()}
+
+
+def _check_seed(seed: object) -> None:
+    if seed is not None and not (isinstance(seed, int | np.integer) and 0 <= int(seed) < 2**64):
+        raise ValueError(f"A seed must be a whole number from 0 to 2**64 - 1, not {seed!r}.")
+
+
+def _check_options(options: Fields | None, *known: str) -> None:
+    for name in options or ():
+        if name not in known:
+            raise ValueError(f"reset has no option {name!r}. It takes {', '.join(known) or 'none'}.")
 
 
 class VoxelEnv(gymnasium.Env[Fields, Fields]):
@@ -44,13 +55,15 @@ class VoxelEnv(gymnasium.Env[Fields, Fields]):
         self, task: str, variant: int | None = None, render_mode: str | None = None, render_size: int = 256
     ) -> None:
         self.metadata = _describe(TASKS[task], render_mode, render_size)
-        self.render_mode, self._render_size = render_mode, render_size
+        self.render_mode, self._render_size = render_mode, int(render_size)
         self.observation_space = spaces.observation_space(TASKS[task])
         self.action_space = actions = spaces.action_space(TASKS[task])
         self._actions = ActionReader(actions, ())
         self.batch = Batch(TASKS[task], 1, variant, step_limit=None, threads=1)
 
     def reset(self, *, seed: int | None = None, options: Fields | None = None) -> tuple[Fields, Fields]:
+        _check_seed(seed)
+        _check_options(options)
         if seed is not None:
             self.batch.seed(0, seed)
             super().reset(seed=int(seed))
@@ -94,7 +107,7 @@ class VoxelVectorEnv(VectorEnv[Fields, Fields, NDArray[Any]]):
             **_describe(TASKS[task], render_mode, render_size),
             "autoreset_mode": self.autoreset_mode,
         }
-        self.render_mode, self._render_size = render_mode, render_size
+        self.render_mode, self._render_size = render_mode, int(render_size)
         self.single_observation_space = spaces.observation_space(TASKS[task])
         self.single_action_space = actions = spaces.action_space(TASKS[task])
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -105,6 +118,7 @@ class VoxelVectorEnv(VectorEnv[Fields, Fields, NDArray[Any]]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Fields | None = None
     ) -> tuple[Fields, Fields]:
+        _check_options(options, "reset_mask")
         mask = (options or {}).get("reset_mask")
         if mask is None:
             mask = np.ones(self.num_envs, np.bool)
@@ -112,13 +126,7 @@ class VoxelVectorEnv(VectorEnv[Fields, Fields, NDArray[Any]]):
             raise ValueError(f"options['reset_mask'] must be a boolean array of shape ({self.num_envs},).")
         if not mask.all():
             self.batch.require_reset()
-        if isinstance(seed, int | np.integer):
-            seed = range(int(seed), int(seed) + self.num_envs)
-        if seed is not None and len(seed) != self.num_envs:
-            raise ValueError(
-                f"Give one seed, or one for each of the {self.num_envs} worlds, not {len(seed)}."
-            )
-        for row, row_seed in enumerate(() if seed is None else seed):
+        for row, row_seed in enumerate(self._row_seeds(seed)):
             if mask[row] and row_seed is not None:
                 self.batch.seed(row, row_seed)
         outcome = self._reset_rows(mask)
@@ -154,6 +162,21 @@ class VoxelVectorEnv(VectorEnv[Fields, Fields, NDArray[Any]]):
     def demonstrator(self) -> Callable[[], Fields]:
         """A scripted player. Each call gives its actions for the worlds as they then stand."""
         return Demonstrator(self.batch, self._actions)
+
+    def _row_seeds(self, seed: Any) -> list[int | None]:
+        """All are checked before any is used, so that a refused reset changes nothing."""
+        if np.ndim(seed):
+            seeds = list(seed)
+        else:
+            _check_seed(seed)
+            seeds = [None if seed is None else int(seed) + row for row in range(self.num_envs)]
+        if len(seeds) != self.num_envs:
+            raise ValueError(
+                f"Give one seed, or one for each of the {self.num_envs} worlds, not {len(seeds)}."
+            )
+        for row_seed in seeds:
+            _check_seed(row_seed)
+        return seeds
 
     def _reset_rows(self, mask: NDArray[np.bool]) -> Outcome:
         orders = np.where(mask, Order.RESET, Order.OBSERVE).astype(np.uint8)
