@@ -1,0 +1,122 @@
+"""Arranges blocks and items in a world, which the tests then play through Gymnasium's interface."""
+
+import itertools
+import math
+
+import gymnasium as gym
+import numpy as np
+
+from orebench.worlds.voxel import inventory, sections, window
+from orebench.worlds.voxel.blocks import Block
+from orebench.worlds.voxel.draft import Draft
+from orebench.worlds.voxel.items import Item
+
+DIAMOND, TREECHOP = "orebench/ObtainDiamond-v0", "orebench/Treechop-v0"
+FEET = 118  # the level of the stage, which is above every tree
+EYES = FEET + 1
+AHEAD = (0, EYES, 1)  # the cell in front of the player's face
+
+
+def give(world, **amounts):
+    for name, amount in amounts.items():
+        for _ in range(amount):
+            assert inventory.give(world["player"]["inventory"], Item[name.upper()].value)
+
+
+class Scene:
+    def __init__(self, env_id=DIAMOND, seed=0, **options):
+        self.env = gym.make(env_id, **options)
+        self.world = self.env.unwrapped.batch.worlds[0]
+        self.terrain, self.player = self.world["terrain"], self.world["player"]
+        self._draft = Draft.zeros(1)[0]
+        self.reset(seed)
+
+    def reset(self, seed=0):
+        self.observation, self.info = self.env.reset(seed=seed)
+        return self
+
+    def stage(self):
+        """Start afresh, in the middle of a floor of bedrock in the sky, facing +z."""
+        self.reset().fill((-5, FEET - 1, -5), (5, FEET - 1, 5), Block.BEDROCK)
+        self.stand(0.5, FEET, 0.5)
+        return self
+
+    def step(self, ticks=1, **action):
+        """Hold an action, and return what it earned."""
+        earned = 0.0
+        for _ in range(ticks):
+            self.observation, reward, self.terminated, self.truncated, self.info = self.env.step(action)
+            earned += reward
+        return earned
+
+    def stand(self, x, y, z, yaw=0.0, pitch=0.0):
+        """Move the player to somewhere within a few chunks."""
+        self._prepare(x, y, z)
+        self.player["body"]["position"], self.player["body"]["velocity"] = (x, y, z), (0.0, -0.08, 0.0)
+        self.player["yaw"], self.player["pitch"] = yaw, pitch
+        self.step()
+
+    def put(self, cell, block):
+        self._prepare(*cell)
+        sections.set_block(self.terrain, *cell, block.value)
+
+    def fill(self, low, high, block):
+        for cell in itertools.product(*(range(a, b + 1) for a, b in zip(low, high, strict=True))):
+            self.put(cell, block)
+
+    def give(self, **amounts):
+        give(self.world, **amounts)
+
+    def dig(self, block=None, limit=400):
+        """Attack the cell ahead, after putting a block there if one is given. Returns the ticks it lasted."""
+        if block is not None:
+            self.put(AHEAD, block)
+            self.fill((-1, FEET, 2), (1, EYES + 1, 2), Block.BEDROCK)  # keeps the drop within reach
+        for tick in range(1, limit + 1):
+            self.step(attack=1)
+            if self.block(AHEAD) == Block.AIR:
+                return tick
+        return math.inf
+
+    def block(self, cell):
+        self._prepare(*cell)
+        return Block(window.block_at(self.terrain, *cell))
+
+    def blocks(self, low, high):
+        """The blocks from one corner to the other, indexed [x, y, z]."""
+        spans = [range(a // 16 * 16, b + 1, 16) for a, b in zip(low, high, strict=True)]
+        for corner in itertools.product(*spans):
+            sections.reveal(self.terrain, self._draft, *corner, True)
+        x, y, z = np.ix_(*(np.arange(a, b + 1) for a, b in zip(low, high, strict=True)))
+        cells = self.terrain["cells"][window.address.py_func(x, y, z)]
+        open_cells = np.where(cells & window.HOLDS_TORCH, np.uint8(Block.TORCH), np.uint8(Block.AIR))
+        return np.where(cells & window.OPEN, open_cells, cells)
+
+    def surroundings(self):
+        """The nine chunks by nine around the player, and the position of their first cell."""
+        west, _, north = (math.floor(part) // 16 * 16 - 64 for part in self.position)
+        return self.blocks((west, 0, north), (west + 143, 127, north + 143)), np.array([west, 0, north])
+
+    @property
+    def position(self):
+        return self.player["body"]["position"].copy()
+
+    @property
+    def held(self):
+        """All that the player holds, observed or not."""
+        counts = self.player["inventory"]["held"].tolist()
+        return {item.name.lower(): counts[item] for item in Item if counts[item]}
+
+    @property
+    def lying(self):
+        return [Item(item).name.lower() for item in self.world["drops"]["item"][: self.world["drop_count"]]]
+
+    @property
+    def hand(self):
+        """The observed type, damage and maximum damage."""
+        hand = self.observation["equipped_items"]["mainhand"]
+        names = self.env.observation_space["equipped_items"]["mainhand"]["type"].names
+        return names[hand["type"]], int(hand["damage"]), int(hand["maxDamage"])
+
+    def _prepare(self, x, y, z):
+        sections.prepare(self.terrain, self._draft, float(x), float(y), float(z))

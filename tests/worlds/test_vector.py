@@ -1,0 +1,91 @@
+"""The native batch against Gymnasium's own."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, SyncVectorEnv
+
+from .play import random_actions, stacked
+from .scenes import DIAMOND, TREECHOP, give
+
+ROWS = 3
+
+
+def assert_same(ours, theirs):
+    if isinstance(theirs, dict):
+        assert ours.keys() == theirs.keys()
+        for name in theirs:
+            assert_same(ours[name], theirs[name])
+    elif isinstance(theirs, tuple) or getattr(theirs, "dtype", None) == np.object_:
+        for one, other in zip(ours, theirs, strict=True):
+            assert_same(one, other)
+    else:
+        np.testing.assert_array_equal(ours, theirs, strict=True)
+
+
+def make_both(env_id, mode=AutoresetMode.NEXT_STEP, **options):
+    theirs = SyncVectorEnv([lambda: gym.make(env_id, **options)] * ROWS, autoreset_mode=mode)
+    return gym.make_vec(env_id, ROWS, autoreset_mode=mode, **options), theirs
+
+
+@pytest.mark.parametrize("mode", AutoresetMode)
+@pytest.mark.parametrize("env_id", [DIAMOND, TREECHOP, "orebench/ObtainDiamondVectorObf-v0"])
+def test_a_batch_matches_sync_vector_env_step_for_step(env_id, mode):
+    ours, theirs = make_both(env_id, mode, max_episode_steps=11)
+    assert ours.metadata["autoreset_mode"] is mode
+    assert (ours.observation_space, ours.action_space) == (theirs.observation_space, theirs.action_space)
+    assert_same(ours.reset(seed=4), theirs.reset(seed=4))
+
+    def reset_both(mask, seed=None):
+        assert_same(*(envs.reset(seed=seed, options={"reset_mask": mask.copy()}) for envs in (ours, theirs)))
+
+    encode, endings = getattr(ours, "encode_action", dict), np.zeros(2)
+    scripts = [random_actions(ours.unwrapped.single_action_space, row, 40) for row in range(ROWS)]
+    for step, actions in enumerate(zip(*scripts, strict=True)):
+        if step in (3, 10):  # a win on its own, and one on the last step allowed
+            row = step % ROWS
+            give(ours.unwrapped.batch.worlds[row], log=64, diamond=1)
+            give(theirs.envs[row].unwrapped.batch.worlds[0], log=64, diamond=1)
+        results = ours.step(encode(stacked(actions)))
+        assert_same(results, theirs.step(encode(stacked(actions))))
+        endings += results[2].sum(), results[3].sum()
+        ended = results[2] | results[3]
+        if ended.any() and (mode is AutoresetMode.DISABLED or step > 30):
+            reset_both(ended)
+        if step == 17:
+            reset_both(np.array([True, False, True]), [8, 9, None])
+    assert endings[0] == 2
+    assert endings[1] >= 6
+
+
+@pytest.mark.smoke
+def test_one_seed_counts_up_the_rows():
+    envs = gym.make_vec(TREECHOP, ROWS)
+    for seeds in ([7, 8, 9], (7, 8, 9), np.array([7, 8, 9]), np.uint64(7)):
+        assert_same(envs.reset(seed=seeds), envs.reset(seed=7))
+
+
+def test_a_batch_renders_each_row():
+    ours, theirs = make_both(TREECHOP, render_mode="rgb_array", render_size=70)
+    ours.reset(seed=0)
+    theirs.reset(seed=0)
+    assert_same(ours.render(), theirs.render())
+
+
+def test_a_batch_takes_names_among_numbers():
+    envs = gym.make_vec(DIAMOND, ROWS)
+    envs.reset(seed=0)
+    for world in envs.batch.worlds:
+        give(world, log=1)
+    observations, *_ = envs.step({"craft": ["planks", 0, 2]})
+    assert observations["inventory"]["planks"].tolist() == [4, 0, 4]
+
+
+def test_without_autoreset_an_ended_row_must_be_reset():
+    envs = gym.make_vec(TREECHOP, ROWS, autoreset_mode=AutoresetMode.DISABLED)
+    envs.reset(seed=0)
+    give(envs.batch.worlds[1], log=64)
+    envs.step({})
+    with pytest.raises(ResetNeeded, match=r"Rows \[1\] have ended"):
+        envs.step({})
