@@ -38,6 +38,9 @@ def train(task, model_dir):
         envs.step(next(actions))
         steps += {num_envs}
     task.report(steps_per_second=steps / elapsed)
+
+def load(task, model_dir):
+    raise NotImplementedError("This entry is only ever trained.")
 """
 
 
@@ -53,7 +56,3 @@ def steps_per_second(num_envs: int, seconds: float) -> float:
         if training.reason:
             raise RuntimeError(f"{training.reason} {training.detail}")
         return json.loads((logs / "metrics.jsonl").read_text())["metrics"]["steps_per_second"]
-
-
-if __name__ == "__main__":
-    print(f"{steps_per_second(64, 5):,.0f} steps/s")

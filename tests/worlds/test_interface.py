@@ -200,6 +200,8 @@ def test_keys_left_out_are_released(scene):
         ({"place": 7}, "'place' takes 0 to 6"),
         ({"camera": 3}, r"'camera' must have shape \(2,\)"),
         ({"camera": [0, np.nan]}, "'camera' takes finite numbers, not nan"),
+        ({"camera": [1, [2]]}, "'camera' takes finite numbers"),
+        ({"craft": {}}, "'craft' takes 0 to 4"),
         ({"camera": [np.inf, 0]}, "'camera' takes finite numbers, not inf"),
     ],
     ids=str,

@@ -1,6 +1,6 @@
 """Between action dictionaries, single or batched, and the rows of numbers that the kernels read."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
@@ -41,7 +41,10 @@ class ActionReader:
             if name not in self._places:
                 raise ValueError(f"There is no action {name!r}. The actions are {', '.join(self._places)}.")
             place, shape = self._places[name]
-            array = np.asarray(value)
+            try:
+                array = np.asarray(value)
+            except ValueError:
+                raise self._refusal(name, value) from None
             if array.shape != shape:
                 raise ValueError(f"Action {name!r} must have shape {shape}, not {array.shape}.")
             controls[place] = array if array.dtype.kind in "iufb" else self._numbered(name, array)
@@ -60,7 +63,7 @@ class ActionReader:
         # NumPy makes text of the numbers in a list that also has names.
         numbers = {spelling: n for n, choice in enumerate(names) for spelling in (choice, n, str(n))}
         for value in values.ravel().tolist():
-            if value not in numbers:
+            if not isinstance(value, Hashable) or value not in numbers:
                 raise self._refusal(name, value)
         return np.reshape([numbers[value] for value in values.ravel().tolist()], values.shape)
 

@@ -1,6 +1,5 @@
 """A batch of worlds, which both forms of the environment drive."""
 
-import operator
 import os
 import secrets
 from enum import IntEnum, auto
@@ -116,8 +115,6 @@ class Batch:
 
     def seed(self, row: int, seed: int) -> None:
         """Choose the world that a row's next reset makes."""
-        if not 0 <= operator.index(seed) < 2**64:
-            raise ValueError(f"A seed must be from 0 to 2**64 - 1, not {seed}.")
         self.worlds["next_seed"].view(np.uint64)[row] = seed
 
     def advance(self, orders: NDArray[np.uint8], controls: Controls) -> Outcome:
@@ -156,9 +153,5 @@ class Batch:
         across = -(-size // SIZE)
         panels = np.empty((across, across, 3 * PIXELS), np.uint8)
         render_panels(self.worlds, row, self.rules, self._scratches, size, panels)
-        image = (
-            panels.reshape(across, across, SIZE, SIZE, 3)
-            .swapaxes(1, 2)
-            .reshape(across * SIZE, across * SIZE, 3)
-        )
-        return np.ascontiguousarray(image[:size, :size])
+        rows = panels.reshape(across, across, SIZE, SIZE, 3).swapaxes(1, 2)
+        return np.ascontiguousarray(rows.reshape(across * SIZE, across * SIZE, 3)[:size, :size])

@@ -15,10 +15,12 @@ from orebench.worlds.voxel.blocks import BLOCK_COUNT, Block
 from orebench.worlds.voxel.bodies import extent
 from orebench.worlds.voxel.camera import Camera, Vector, ray_through
 from orebench.worlds.voxel.crosshair import enter_box, torch_box
+from orebench.worlds.voxel.draft import Draft
 from orebench.worlds.voxel.picture import LOW_BYTES, PIXELS, SIZE, TOP_BYTE, Picture, pack_offset
+from orebench.worlds.voxel.sections import reveal
 from orebench.worlds.voxel.shading import face_light, face_seen, lit, texel_at
 from orebench.worlds.voxel.state import Digging, Drop, World
-from orebench.worlds.voxel.window import Point, X, Y, Z, block_at
+from orebench.worlds.voxel.window import Point, Terrain, X, Y, Z, block_at
 
 _CRACK_LIGHT = float32(0.35)
 _DRAWN_WITHIN = 32.0  # further off, these boxes are smaller than a pixel
@@ -33,7 +35,7 @@ class Canvas(Record):
 
 @kernel
 def compose(
-    canvas: Canvas, picture: Picture, world: World, camera: Camera, atlas: Atlas, observed: bool
+    canvas: Canvas, picture: Picture, world: World, camera: Camera, atlas: Atlas, draft: Draft, observed: bool
 ) -> None:
     """Draw a picture and all that goes over it. Only an observation decides which drops count as seen."""
     for pixel in range(PIXELS):
@@ -48,11 +50,20 @@ def compose(
         drop = world.drops[index]
         drawn = _draw_drop(canvas, drop, camera, atlas)
         drop.in_view = drawn if observed else drop.in_view
-    for index in range(world.terrain.edit_count if world.terrain.torches_placed else 0):
-        edit = world.terrain.edits[index]
-        if edit.block == Block.TORCH and block_at(world.terrain, edit.x, edit.y, edit.z) == Block.TORCH:
-            low, high = torch_box(edit.x, edit.y, edit.z)
-            _draw_box(canvas, low, high, Block.TORCH, camera, atlas)
+    if world.terrain.torches_placed:
+        _draw_torches(canvas, world.terrain, draft, camera, atlas)
+
+
+@kernel
+def _draw_torches(canvas: Canvas, terrain: Terrain, draft: Draft, camera: Camera, atlas: Atlas) -> None:
+    for index in range(terrain.edit_count):
+        edit, eye = terrain.edits[index], camera.cell
+        if edit.block == Block.TORCH and max(abs(edit.x - eye[X]), abs(edit.z - eye[Z])) <= _DRAWN_WITHIN:
+            # Rays can skip a torch's section without making it.
+            reveal(terrain, draft, edit.x, edit.y, edit.z, False)
+            if block_at(terrain, edit.x, edit.y, edit.z) == Block.TORCH:
+                low, high = torch_box(edit.x, edit.y, edit.z)
+                _draw_box(canvas, low, high, Block.TORCH, camera, atlas)
 
 
 @kernel

@@ -68,7 +68,7 @@ def observe(world: World, atlas: Atlas, scratch: Scratch, rgb: NDArray[np.uint8]
     camera = camera_of(world.player, SIZE)
     if _view_changed(world):
         _take_picture(world.picture, world.terrain, camera, atlas, scratch)
-    compose(scratch.canvas, world.picture, world, camera, atlas, True)
+    compose(scratch.canvas, world.picture, world, camera, atlas, scratch.draft, True)
     _store_rgb(scratch.canvas, rgb)
 
 
@@ -87,5 +87,5 @@ def render_panels(
         for across in range(panels.shape[1]):
             camera = shifted(camera_of(world.player, size), down * SIZE, across * SIZE)
             _take_picture(scratch.picture, world.terrain, camera, atlas, scratch)
-            compose(scratch.canvas, scratch.picture, world, camera, atlas, False)
+            compose(scratch.canvas, scratch.picture, world, camera, atlas, scratch.draft, False)
             _store_rgb(scratch.canvas, panels[down, across])
