@@ -176,6 +176,26 @@ def test_unfinished_episodes_vanish_and_recording_resumes(tmp_path):
         writer(tmp_path, source="expert")
 
 
+def test_writers_that_share_a_folder_reserve_different_indices(tmp_path):
+    record(tmp_path, [1, 1])
+    with writer(tmp_path) as one, writer(tmp_path) as other:
+        indices = [one.reserve(), other.reserve(), one.reserve()]
+        for w, index in zip([one, other, one], indices, strict=True):
+            w.episode(index, observation(index)).finish(terminated=False)
+    assert indices == [2, 3, 4]
+    assert [e.observations["at"]["id"][0] for e in demos.open(tmp_path)[2:]] == indices
+    assert not list(tmp_path.glob("*.partial"))
+
+
+def test_a_writer_says_why_it_refuses_a_folder(tmp_path):
+    record(tmp_path, [1], metadata={"variant": 7})
+    with pytest.raises(demos.DatasetError, match=r'another "variant" in its metadata.*it has 7, not 8'):
+        writer(tmp_path, metadata={"variant": 8})
+    (tmp_path / "dataset.json").unlink()
+    with pytest.raises(demos.DatasetError, match=r"has episodes but no dataset\.json"):
+        writer(tmp_path)
+
+
 def test_a_failed_write_names_the_file_and_spares_finished_episodes(tmp_path):
     resource = pytest.importorskip("resource")
     record(tmp_path, [3])

@@ -11,7 +11,17 @@ from typing import Any
 
 import zstandard
 
-from orebench.demos.format import HEADER, MAGIC, TRAILER, VERSION, Column, DatasetError, canonical
+from orebench.demos.format import (
+    HEADER,
+    MAGIC,
+    TRAILER,
+    VERSION,
+    Column,
+    DatasetError,
+    canonical,
+    episode_indices,
+    episode_path,
+)
 
 _LEVEL = 1
 _BLOCKS_IN_FLIGHT = 2
@@ -29,6 +39,20 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise DatasetError(path, f"cannot be written: {error.strerror}") from error
+
+
+def reserve_index(folder: Path) -> int:
+    """Claim an index by creating its unfinished file, which only one process can do."""
+    index = max(episode_indices(folder), default=-1)
+    while True:
+        index += 1
+        path = episode_path(folder, index)
+        claim = path.with_suffix(".partial")
+        with writing(path), suppress(FileExistsError):
+            claim.touch(exist_ok=False)
+            if not path.exists():
+                return index
+            claim.unlink()  # Another writer finished this episode since the folder was listed.
 
 
 class EpisodeFile:

@@ -97,6 +97,19 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
+def require_same(path: Path, existing: dict[str, Any], wanted: dict[str, Any]) -> None:
+    """Raise unless the manifest at `path` is the wanted one, naming the first setting that differs."""
+    theirs, ours = existing["metadata"], wanted["metadata"]
+    settings = [(key, existing[key], wanted[key]) for key in ("env", "source")]
+    settings += [(f'"{key}" in its metadata', theirs.get(key), ours.get(key)) for key in theirs | ours]
+    for name, found, value in settings:
+        if found != value:
+            contrast = f"it has {json.dumps(found)}, not {json.dumps(value)}"
+            raise DatasetError(path, f"a dataset with another {name} is already here: {contrast}")
+    if differing := [key for key, value in wanted.items() if existing.get(key) != value]:
+        raise DatasetError(path, f"a dataset with another {differing[0]} is already here")
+
+
 def _check_version(path: Path, version: int) -> None:
     if version > VERSION:
         raise DatasetError(path, f"format {version} is newer than format {VERSION}; upgrade Orebench")

@@ -13,7 +13,7 @@ from gymnasium import Space
 from numpy.typing import ArrayLike, NDArray
 
 from orebench.demos import format, spaces
-from orebench.demos.episode_file import EpisodeFile, run_length, writing
+from orebench.demos.episode_file import EpisodeFile, reserve_index, run_length, writing
 from orebench.demos.format import Column, DatasetError, Source
 
 
@@ -57,10 +57,10 @@ class Writer:
     def _write_manifest(self) -> None:
         path = self.path / format.MANIFEST
         if path.exists():
-            existing = format.read_manifest(self.path)
-            if differing := [key for key, value in self._manifest.items() if existing.get(key) != value]:
-                raise DatasetError(path, f"a dataset with another {differing[0]} is already here")
+            format.require_same(path, format.read_manifest(self.path), self._manifest)
             return
+        if self.finished:
+            raise DatasetError(self.path, f"it has episodes but no {format.MANIFEST}")
         with writing(path):
             self.path.mkdir(parents=True, exist_ok=True)
             partial = path.with_suffix(f".{os.getpid()}.partial")
@@ -71,6 +71,10 @@ class Writer:
     def finished(self) -> list[int]:
         """The indices of the episodes on disk."""
         return format.episode_indices(self.path)
+
+    def reserve(self) -> int:
+        """An index after all others, which `reserve` gives to no other writer in any process."""
+        return reserve_index(self.path)
 
     def episode(
         self, index: int, observation: Any, *, metadata: dict[str, Any] | None = None
