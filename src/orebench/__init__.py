@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 
 if TYPE_CHECKING:
-    from orebench import demos, kit
+    from orebench import demos, kit, wrappers
     from orebench.disguise import obfuscate
 
-__all__ = ["PUBLIC_KEY", "demos", "kit", "obfuscate"]
+__all__ = ["PUBLIC_KEY", "demos", "kit", "obfuscate", "wrappers"]
 
 PUBLIC_KEY = 2020
 """The key of the VectorObf environments and of open rounds."""
@@ -40,6 +40,6 @@ for _task, _step_limit in _VOXEL_STEP_LIMITS.items():
 def __getattr__(name: str) -> Any:
     if name == "obfuscate":
         return import_module("orebench.disguise").obfuscate
-    if name in ("demos", "kit"):
+    if name in ("demos", "kit", "wrappers"):
         return import_module(f"orebench.{name}")
     raise AttributeError(f"module 'orebench' has no attribute {name!r}")

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import Space, spaces
 from numpy.typing import NDArray
 
-from orebench.demos.spaces import Leaf
+from orebench.demos.spaces import Layout, Leaf
 from orebench.kit.shared import Buffers
 
 
@@ -69,6 +69,22 @@ def _numbers(leaf: Leaf, value: Any) -> NDArray[Any]:
     if array.dtype.kind not in "biuf":
         raise ActionError(f"The action's {leaf.name!r} must hold numbers, not {array.dtype}.")
     return array
+
+
+def exact_leaves(layout: Layout, action: Any) -> list[NDArray[Any]]:
+    """One action, with zero for the keys left out. Real numbers are clipped, and whole ones must be valid."""
+    values: list[Any] = []
+    _collect(layout.space, action, values)
+    arrays = []
+    for leaf, value in zip(layout.leaves, values, strict=True):
+        given = np.zeros(leaf.shape) if value is None else _numbers(leaf, value)
+        if given.shape != leaf.shape:
+            raise ActionError(f"The action's {leaf.name!r} has the shape {given.shape}, not {leaf.shape}.")
+        array = _finite(leaf, np.clip(given.astype(np.float64), *_bounds(leaf)), None).astype(leaf.dtype)
+        if value is not None and leaf.dtype.kind != "f" and (array != given).any():
+            raise ActionError(f"The action's {leaf.name!r} is {value}, which is not in {leaf.space}.")
+        arrays.append(array)
+    return arrays
 
 
 class ActionPort:

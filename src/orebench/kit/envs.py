@@ -2,7 +2,7 @@
 
 import operator
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol, SupportsIndex
 
 import gymnasium
@@ -42,11 +42,16 @@ def _row(buffers: Buffers, arrays: list[NDArray[Any]], row: int) -> Any:
 class _Client:
     """What single and vector environments share."""
 
-    def __init__(self, batch: Batch) -> None:
-        self._batch, self._buffers = batch, batch.buffers
+    def __init__(self, batch: Batch, samples_left: Callable[[], int]) -> None:
+        self._batch, self._buffers, self._samples_left = batch, batch.buffers, samples_left
         self._actions = ActionPort(batch.buffers)
         self._lock = threading.Lock()
         self._open = True
+
+    @property
+    def samples_left(self) -> int:
+        """The task's, for wrappers that make several calls in one."""
+        return self._samples_left()
 
     def _reset(self, seeds: Sequence[SupportsIndex | None], rows: Any) -> None:
         self._check_open()
@@ -74,8 +79,8 @@ class _Client:
 
 
 class TaskVectorEnv(_Client, VectorEnv[Any, Any, Any]):
-    def __init__(self, batch: Batch, mode: AutoresetMode) -> None:
-        super().__init__(batch)
+    def __init__(self, batch: Batch, samples_left: Callable[[], int], mode: AutoresetMode) -> None:
+        super().__init__(batch, samples_left)
         self.num_envs = batch.buffers.rows
         self.metadata = {"autoreset_mode": mode}
         self.single_observation_space = batch.buffers.observation_layout.space
@@ -124,8 +129,8 @@ class TaskVectorEnv(_Client, VectorEnv[Any, Any, Any]):
 
 
 class TaskEnv(_Client, gymnasium.Env[Any, Any]):
-    def __init__(self, batch: Batch) -> None:
-        super().__init__(batch)
+    def __init__(self, batch: Batch, samples_left: Callable[[], int]) -> None:
+        super().__init__(batch, samples_left)
         self.observation_space = batch.buffers.observation_layout.space
         self.action_space = batch.buffers.action_layout.space
 

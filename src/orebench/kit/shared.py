@@ -1,7 +1,6 @@
 """The arrays through which an entry and the referee exchange a batch, laid out in one block of memory."""
 
 import ctypes
-import fcntl
 import math
 import mmap
 import os
@@ -26,6 +25,8 @@ _CACHE_LINE = 64
 def create_memory(size: int) -> int:
     """A descriptor of nameless memory. Its size is sealed: shrinking it would crash the referee."""
     if sys.platform == "linux":
+        import fcntl  # Windows has none, and the wrappers must import there.
+
         descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(
             b"orebench", _MFD_CLOEXEC_AND_SEALING
         )

@@ -10,8 +10,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol, SupportsFloat
 
-from gymnasium import Space
-from gymnasium.vector import AutoresetMode
+from gymnasium import Env, Space
+from gymnasium.vector import AutoresetMode, VectorEnv
 
 from orebench import demos
 from orebench.kit.envs import Batch, TaskEnv, TaskVectorEnv
@@ -65,18 +65,18 @@ class Task:
             raise RuntimeError("There are no demonstrations in evaluation. Save what you need in model_dir.")
         return demos.open(self._demos_path)
 
-    def make(self) -> TaskEnv:
+    def make(self) -> Env[Any, Any]:
         """One environment. Each step and each reset costs one sample."""
-        return TaskEnv(self._open(1, AutoresetMode.DISABLED))
+        return TaskEnv(self._open(1, AutoresetMode.DISABLED), self._referee.samples_left)
 
     def make_vec(
         self, num_envs: int, autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP
-    ) -> TaskVectorEnv:
+    ) -> VectorEnv[Any, Any, Any]:
         """A batch. A step costs `num_envs` samples, and in same-step mode one more for each reset."""
         if operator.index(num_envs) < 1:
             raise ValueError(f"num_envs must be at least 1, not {num_envs}.")
         mode = AutoresetMode(autoreset_mode)
-        return TaskVectorEnv(self._open(int(num_envs), mode), mode)
+        return TaskVectorEnv(self._open(int(num_envs), mode), self._referee.samples_left, mode)
 
     def report(self, **metrics: SupportsFloat) -> None:
         """Record numbers, such as a loss, with the time and the samples used so far."""

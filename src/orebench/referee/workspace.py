@@ -14,6 +14,7 @@ from orebench.referee.errors import EntryError, RefereeError
 from orebench.referee.units import format_size
 
 _SUBPACKAGES = ("kit", "agents", "demos")
+_MODULES = ("__init__.py", "wrappers.py")
 _LONGEST_SOCKET_PATH = 103  # On macOS. Linux allows four bytes more.
 
 
@@ -63,7 +64,8 @@ def staged(entry: Entry, model: Path | None = None, demos: Sequence[Path | None]
         package = workspace.library / "orebench"
         for name in _SUBPACKAGES:
             shutil.copytree(PACKAGE / name, package / name)
-        shutil.copy2(PACKAGE / "__init__.py", package)
+        for name in _MODULES:
+            shutil.copy2(PACKAGE / name, package)
         entry.copy_code(workspace.code)
         entry.check_unchanged()
         workspace.home.mkdir()
