@@ -17,6 +17,8 @@ from orebench.referee.units import Duration, Size, parse_duration, parse_size
 Count = Annotated[int, Field(ge=1)]
 Key = Annotated[int, Field(ge=0, lt=2**256)]
 
+REFEREES_OPTIONS = {"num_envs", "autoreset_mode", "threads", "render_mode", "render_size"}
+
 
 class Budget(Table):
     """What one entry may use on one domain."""
@@ -66,7 +68,7 @@ class TaskSettings(Table):
     def _leave_ours_alone(cls, options: dict[str, Any]) -> dict[str, Any]:
         if "variant" in options:
             raise ValueError("the round chooses the variant. An open round can name one with variant = N.")
-        for key in options.keys() & {"num_envs", "autoreset_mode", "threads", "render_mode", "render_size"}:
+        for key in options.keys() & REFEREES_OPTIONS:
             raise ValueError(f"the referee sets {key} itself. Leave it out.")
         limit = options.get("max_episode_steps", 1)
         if type(limit) is not int or limit < 1:

@@ -2,7 +2,6 @@
 
 import hashlib
 import importlib
-import inspect
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,13 +11,11 @@ from types import ModuleType
 from typing import Any
 
 import gymnasium
-from gymnasium.envs.registration import EnvSpec, load_env_creator
+from gymnasium.envs.registration import EnvSpec
 
 from orebench.referee.competition import TaskSettings
 from orebench.referee.errors import UserError, suggestion
-
-DEFAULT_STEP_LIMIT = 100_000
-"""For environments that have none: evaluation must end, whatever a policy does."""
+from orebench.referee.options import check_options, step_limit
 
 
 def _run(path: Path, source: bytes) -> ModuleType:
@@ -51,34 +48,27 @@ def load_callable(reference: str, folder: Path, *, fresh: bool = False) -> Calla
     return found
 
 
+def registered_spec(env: str, folder: Path) -> EnvSpec:
+    """The environment as it is without a round's options."""
+    module, _, name = env.rpartition(":")
+    if module.endswith(".py"):
+        return EnvSpec("Local-v0", load_callable(env, folder))
+    if module:
+        importlib.import_module(module)
+    if name.endswith(".py"):
+        raise UserError(f'name the class or function too, as in "{name}:MyEnv".')
+    if name not in gymnasium.registry:
+        raise UserError(f"Gymnasium has no environment of this id. {suggestion(name, gymnasium.registry)}")
+    spec = gymnasium.registry[name]
+    if spec.namespace == "orebench" and (plain := spec.kwargs.get("plain_id")):
+        raise UserError(f'the round does the obfuscating, under its own key. Name "{plain}" instead.')
+    return spec
+
+
 def find_spec(settings: TaskSettings, folder: Path) -> EnvSpec:
     """The environment with its options and its step limit filled in."""
-    module, _, name = settings.env.rpartition(":")
-    if module.endswith(".py"):
-        spec = EnvSpec("Local-v0", load_callable(settings.env, folder))
-    else:
-        if module:
-            importlib.import_module(module)
-        if name.endswith(".py"):
-            raise UserError(f'name the class or function too, as in "{name}:MyEnv".')
-        if name not in gymnasium.registry:
-            raise UserError(
-                f"Gymnasium has no environment of this id. {suggestion(name, gymnasium.registry)}"
-            )
-        spec = gymnasium.registry[name]
-        if spec.namespace == "orebench" and (plain := spec.kwargs.get("plain_id")):
-            raise UserError(f'the round does the obfuscating, under its own key. Name "{plain}" instead.')
-    _check_options(spec, settings.options)
+    spec = registered_spec(settings.env, folder)
+    check_options(spec, settings.options)
     options = dict(settings.options)
-    limit = options.pop("max_episode_steps", spec.max_episode_steps or DEFAULT_STEP_LIMIT)
+    limit = options.pop("max_episode_steps", step_limit(spec))
     return replace(spec, kwargs=spec.kwargs | options, max_episode_steps=limit, disable_env_checker=True)
-
-
-def _check_options(spec: EnvSpec, options: dict[str, Any]) -> None:
-    creator = load_env_creator(spec.entry_point) if isinstance(spec.entry_point, str) else spec.entry_point
-    assert creator is not None
-    parameters = inspect.signature(creator).parameters
-    if all(parameter.kind is not parameter.VAR_KEYWORD for parameter in parameters.values()):
-        known = {*parameters, "max_episode_steps"}
-        for option in options.keys() - known:
-            raise UserError(f'there is no option "{option}". {suggestion(option, known)}')

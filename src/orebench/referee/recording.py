@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from orebench import demos
-from orebench.demos.spaces import Layout, describe
+from orebench.demos.spaces import Layout
 from orebench.kit.actions import ActionError, ActionPort
 from orebench.kit.shared import Buffers
 from orebench.kit.task import Policy
@@ -17,6 +17,8 @@ from orebench.referee.environments import load_callable
 from orebench.referee.episodes import Episodes
 from orebench.referee.errors import UserError
 from orebench.referee.machine import available_cores
+from orebench.referee.matching import open_matching, played_options
+from orebench.referee.options import format_options
 from orebench.referee.progress import Update, Watcher
 from orebench.referee.secret import PRACTICE, Secret
 from orebench.referee.world import World
@@ -34,13 +36,31 @@ def check_source(world: World) -> None:
     if (settings := world.settings.demos) is None:
         return
     if settings.path is not None:
-        _open_matching(world, settings.path)
+        open_matching(world, settings.path)
     elif settings.policy is not None:
         with Episodes(world, PRACTICE, rows=2, threads=1) as episodes:
             episodes.refill(lambda: True)
             _policy(world, settings.policy, episodes)(episodes.observations, np.zeros(2), np.ones(2, np.bool))
     elif not world.traits.has_demonstrator:
         raise UserError('it has no scripted demonstrator. Give demos a policy = "file.py:name" or a path.')
+    else:
+        _try_demonstrator(world)
+
+
+def _try_demonstrator(world: World) -> None:
+    """Options can change the actions that a world takes, and a script may know only the usual ones."""
+    plain = world.traits.plain
+    with Episodes(world, PRACTICE, rows=1, threads=1) as episodes:
+        episodes.refill(lambda: True)
+        actions = episodes.envs.unwrapped.demonstrator()()  # type: ignore[attr-defined]
+    try:
+        ActionPort(Buffers(plain.observation_space, plain.action_space, 1)).write(actions)
+    except ActionError as error:
+        options = format_options(played_options(world, world.settings.options))
+        raise UserError(
+            f"its scripted demonstrator cannot play with {options or 'the default options'}. {error} "
+            'Change the options, or give demos a policy = "file.py:name" or a path.'
+        ) from error
 
 
 def _policy(world: World, reference: str, episodes: Episodes) -> Policy:
@@ -59,36 +79,10 @@ def _policy(world: World, reference: str, episodes: Episodes) -> Policy:
     return policy
 
 
-def _open_matching(world: World, path: str) -> demos.Dataset:
-    try:
-        dataset = demos.open(world.folder / path)
-        _ = dataset.steps
-    except demos.DatasetError as error:
-        raise UserError(f"cannot use the demonstrations in {error}.") from error
-    key, traits = dataset.metadata.get("key"), world.traits
-    expected = traits.plain if key is None else traits.codec
-    if dataset.metadata.get("anonymised"):
-        problem = "are an entry's copy, which does not say what world it shows. Record them again"
-    elif dataset.env != world.settings.env:
-        problem = f'are of the env "{dataset.env}"'
-    elif dataset.metadata.get("variant") != world.variant:
-        problem = "are of another variant. Set randomize = false or name their variant, or record new ones"
-    elif key not in (None, world.key):
-        problem = "are under another key. Use plain ones, which the round encodes, or name their key"
-    elif (describe(dataset.observation_space), describe(dataset.action_space)) != (
-        describe(expected.observation_space),
-        describe(expected.action_space),
-    ):
-        problem = "have other spaces than the env. Check its options, and the key in their metadata"
-    else:
-        return dataset
-    raise UserError(f'the demonstrations in "{path}" do not match this round: they {problem}.')
-
-
 def record(world: World, folder: Path, *, secret: Secret, name: str, activity: str, watcher: Watcher) -> None:
     """`folder` appears only when it is whole. A world without demonstrations gets an empty dataset."""
     settings, codec = world.settings.demos, world.traits.codec
-    given = _open_matching(world, settings.path) if settings and settings.path is not None else None
+    given = open_matching(world, settings.path) if settings and settings.path is not None else None
     source: demos.Source = "agent" if settings and settings.policy else "scripted"
     draft = folder.with_suffix(".partial")
     shutil.rmtree(draft, ignore_errors=True)

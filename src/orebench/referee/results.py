@@ -76,11 +76,16 @@ class Result(Record):
     domains: list[DomainResult] = []
 
 
-class DomainRecord(BaseModel):
+class TaskRecord(BaseModel):
     env: str
-    alias: str | None
     options: dict[str, object]
+    """Those that are not the default."""
     demonstrations: str = ""
+
+
+class DomainRecord(TaskRecord):
+    alias: str | None
+    auxiliary: list[TaskRecord]
 
 
 class Entrant(BaseModel):
@@ -96,6 +101,9 @@ class RoundRecord(BaseModel):
     retrain: bool
     randomize: bool
     obfuscate: bool
+    variant: int | None
+    key: int | None
+    """These two as an open round names them. A hidden round's are never recorded."""
     episodes: int
     budget: dict[str, int | float]
     domains: list[DomainRecord]

@@ -107,7 +107,8 @@ def run(
             if any(is_trained_here(stage, entry) for entry in waiting(stage)):
                 stage.record_demonstrations(watcher)
                 for domain, described in zip(stage.domains, kept.domains, strict=True):
-                    described.demonstrations = summarise(domain.demos[0])
+                    for task, folder in zip((described, *described.auxiliary), domain.demos, strict=True):
+                        task.demonstrations = summarise(folder)
                 record.write(store.record_file)
         for stage, kept in zip(stages, record.rounds, strict=True):
             pending = waiting(stage)

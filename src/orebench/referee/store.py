@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orebench import kit
-from orebench.referee.competition import Competition, Round
+from orebench.referee.competition import Competition, Round, TaskSettings
 from orebench.referee.entry import Entry, domain_folder, folder_name
+from orebench.referee.environments import registered_spec
 from orebench.referee.errors import UserError
-from orebench.referee.results import CompetitionRecord, DomainRecord, Entrant, Result, RoundRecord
+from orebench.referee.options import changed_options
+from orebench.referee.results import CompetitionRecord, DomainRecord, Entrant, Result, RoundRecord, TaskRecord
 from orebench.referee.secret import Secret
 
 
@@ -21,19 +23,25 @@ def entry_path(round_name: str, entry_name: str) -> Path:
 
 
 def _new_record(competition: Competition, round_: Round) -> RoundRecord:
+    def options(task: TaskSettings) -> dict[str, object]:
+        return changed_options(registered_spec(task.env, competition.path.parent), task.options)
+
     return RoundRecord(
         name=round_.name,
         fingerprint=competition.fingerprint(round_),
         retrain=round_.retrain,
         randomize=round_.randomize if round_.retrain else round_.variant is not None,
         obfuscate=round_.obfuscate,
+        variant=round_.variant,
+        key=round_.key,
         episodes=round_.episodes,
         budget=round_.budget.model_dump(),
         domains=[
             DomainRecord(
                 env=domain.env,
                 alias=f"secret-{domain_folder(index)}" if domain.secret else None,
-                options=domain.model_dump(mode="json")["options"],
+                options=options(domain),
+                auxiliary=[TaskRecord(env=task.env, options=options(task)) for task in domain.auxiliary],
             )
             for index, domain in enumerate(round_.domains)
         ],

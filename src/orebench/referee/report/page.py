@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import jinja2
 
+from orebench.referee.options import format_options
 from orebench.referee.report.document import Document
 from orebench.referee.units import format_duration, format_score, format_size
 
@@ -39,6 +40,7 @@ def render_page(document: Document) -> str:
     templates.filters |= {
         "axis": _axis,
         "duration": format_duration,
+        "options": format_options,
         "score": format_score,
         "size": format_size,
     }
