@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from orebench.cli import demo, evaluate, init, new, release, run, train
+from orebench.cli import demo, evaluate, init, new, play, release, run, train
 from orebench.referee.errors import RefereeError, UserError
 
 app = typer.Typer(
@@ -15,7 +15,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _command in (demo.demo, init.init, run.run, release.release, new.new, train.train, evaluate.evaluate):
+for _command in (
+    demo.demo,
+    init.init,
+    run.run,
+    release.release,
+    new.new,
+    train.train,
+    evaluate.evaluate,
+    play.play,
+):
     app.command()(_command)
 
 
