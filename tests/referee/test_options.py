@@ -86,8 +86,7 @@ def test_an_open_round_shows_its_options_at_once(arena):
 def test_an_open_round_shows_the_variant_and_key_that_it_names(arena):
     arena.run(arena.competition(retrain=False, obfuscate=True, variant=0, key=77))
     assert (arena.public()["variant"], arena.public()["key"]) == (0, 77)
-    assert "Variant: <code>0</code>" in page(arena)
-    assert "Key: <code>77</code>" in page(arena)
+    assert "public key. Variant: <code>0</code>. Key: <code>77</code>." in page(arena)
     assert "Options" not in page(arena)
 
 
