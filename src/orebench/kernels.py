@@ -14,6 +14,8 @@ import numba
 import platformdirs
 from numba.core import event
 
+from orebench.linking import PartCompiler, WholeCompiler
+
 
 @cache
 def _cache_folder(package: Path) -> str:
@@ -23,7 +25,7 @@ def _cache_folder(package: Path) -> str:
     folder's name holds a hash of every source file in the subpackage.
     """
     digest = hashlib.sha256(f"bounds checks: {os.environ.get('NUMBA_BOUNDSCHECK')}".encode())
-    for source in [Path(__file__), *sorted(package.rglob("*.py"))]:
+    for source in [Path(__file__), Path(__file__).with_name("linking.py"), *sorted(package.rglob("*.py"))]:
         digest.update(source.read_bytes())
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("orebench")
     folder = Path(root, "kernels", digest.hexdigest()[:16])
@@ -35,10 +37,11 @@ def _cache_folder(package: Path) -> str:
     return str(folder)
 
 
-def _call_template(resolve: Callable[..., Any], arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
+def _call_template(part: Callable[[], Any], arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
+    """Left alone, Numba compiles a kernel once more for each constant that another kernel passes to it."""
     types: Any = numba.types
     general = [types.int64 if isinstance(a, types.IntEnumMember) else types.unliteral(a) for a in arguments]
-    return resolve(general, keywords)
+    return part().get_call_template(general, keywords)
 
 
 class _Announcer(event.Listener):
@@ -69,9 +72,12 @@ def kernel[F: Callable[..., Any]](function: F) -> F:
     config: Any = numba.config
     users_folder, config.CACHE_DIR = config.CACHE_DIR, folder
     try:
-        compiled: Any = numba.njit(cache=bool(folder), **options)(function)
+        whole: Any = numba.njit(cache=bool(folder), pipeline_class=WholeCompiler, **options)(function)
     finally:
         config.CACHE_DIR = users_folder
-    # Left alone, Numba compiles a kernel once more for each constant that another kernel passes to it.
-    compiled.get_call_template = partial(_call_template, compiled.get_call_template)
-    return cast("F", compiled)
+    part: Any = cache(
+        lambda: numba.njit(no_cpython_wrapper=True, pipeline_class=PartCompiler, **options)(function)
+    )
+    whole.get_call_template = partial(_call_template, part)
+    whole.get_overload = lambda signature: part().get_overload(signature)
+    return cast("F", whole)
