@@ -18,7 +18,12 @@ __all__ = ["PUBLIC_KEY", "demos", "kit", "obfuscate", "wrappers"]
 PUBLIC_KEY = 2020
 """The key of the VectorObf environments and of open rounds."""
 
-_VOXEL_STEP_LIMITS = {"Treechop": 8_000, "ObtainDiamond": 18_000}
+_VOXEL_STEP_LIMITS = {
+    "Treechop": 8_000,
+    **dict.fromkeys(("Navigate", "NavigateDense", "NavigateExtreme", "NavigateExtremeDense"), 6_000),
+    **dict.fromkeys(("ObtainIronPickaxe", "ObtainIronPickaxeDense"), 6_000),
+    **dict.fromkeys(("ObtainDiamond", "ObtainDiamondDense"), 18_000),
+}
 
 for _task, _step_limit in _VOXEL_STEP_LIMITS.items():
     gymnasium.register(

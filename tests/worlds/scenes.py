@@ -7,9 +7,9 @@ import gymnasium as gym
 import numpy as np
 
 from orebench.worlds.voxel import inventory, sections, window
-from orebench.worlds.voxel.blocks import Block
-from orebench.worlds.voxel.draft import Draft
-from orebench.worlds.voxel.items import Item
+from orebench.worlds.voxel.tables.blocks import Block
+from orebench.worlds.voxel.tables.items import Item
+from orebench.worlds.voxel.terrain.draft import Draft
 
 DIAMOND, TREECHOP = "orebench/ObtainDiamond-v0", "orebench/Treechop-v0"
 FEET = 118  # the level of the stage, which is above every tree

@@ -2,7 +2,7 @@
 
 import pytest
 
-from orebench.worlds.voxel.blocks import Block
+from orebench.worlds.voxel.tables.blocks import Block
 
 from .scenes import AHEAD, EYES, FEET
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
 
-from orebench.worlds.voxel.blocks import Block
+from orebench.worlds.voxel.tables.blocks import Block
 
 from .scenes import DIAMOND, TREECHOP, Scene
 

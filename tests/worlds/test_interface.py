@@ -7,7 +7,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Discrete
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
-from orebench.worlds.voxel.blocks import Block
+from orebench.worlds.voxel.tables.blocks import Block
 
 from .play import leaves
 from .scenes import AHEAD, DIAMOND, EYES, TREECHOP, Scene

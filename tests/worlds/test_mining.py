@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from orebench.worlds.voxel.blocks import Block
+from orebench.worlds.voxel.tables.blocks import Block
 
 from .scenes import AHEAD, EYES, FEET
 

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from orebench.worlds.voxel.blocks import Block
+from orebench.worlds.voxel.tables.blocks import Block
 
 from .play import KIT, random_actions
 from .scenes import DIAMOND, EYES, FEET, TREECHOP, Scene

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from orebench.worlds.voxel.blocks import Block
+from orebench.worlds.voxel.tables.blocks import Block
 
 from .scenes import FEET, TREECHOP, Scene
 

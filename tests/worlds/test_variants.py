@@ -4,9 +4,9 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from orebench.worlds.voxel.blocks import Block
 from orebench.worlds.voxel.controls import Key
-from orebench.worlds.voxel.tasks import TASKS
+from orebench.worlds.voxel.tables.blocks import Block
+from orebench.worlds.voxel.tables.tasks import TASKS
 from orebench.worlds.voxel.variants import make_rules
 
 from .scenes import AHEAD, DIAMOND, EYES, FEET, Scene

@@ -43,6 +43,9 @@ if hasattr(os, "register_at_fork"):
 def run_together(threads: int, work: Callable[..., None], *arguments: Any) -> None:
     """Call `work(thread, claims, *arguments)` on this thread and `threads - 1` others."""
     claims = np.zeros(1, np.int64)
+    if threads == 1:
+        work(0, claims, *arguments)
+        return
     helpers = [_pool().submit(work, thread, claims, *arguments) for thread in range(1, threads)]
     try:
         work(0, claims, *arguments)

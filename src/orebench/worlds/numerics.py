@@ -35,6 +35,16 @@ def below(seed: int, draw: int, bound: int) -> int:
 
 
 @kernel
+def clamp(value: float, least: float, most: float) -> float:
+    return min(max(value, least), most)
+
+
+@kernel
+def blend(start: float, end: float, share: float) -> float:
+    return start + (end - start) * share
+
+
+@kernel
 def wrap_degrees(angle: float) -> float:
     """The same direction, in [-180, 180)."""
     return angle - 360.0 * math.floor(angle / 360.0 + 0.5)
@@ -55,6 +65,15 @@ def sine(degrees: float) -> float:
 @kernel
 def cosine(degrees: float) -> float:
     return sine(degrees + 90.0)
+
+
+@kernel
+def rough_sine(degrees: float) -> float:
+    """Within 0.002, and several times quicker, for the shapes of caves and veins."""
+    turns = degrees * (1 / 360)
+    half_turns = 2.0 * (turns - np.floor(turns + 0.5))
+    parabola = 4.0 * half_turns * (1.0 - abs(half_turns))
+    return float(parabola * (0.775 + 0.225 * abs(parabola)))
 
 
 @kernel

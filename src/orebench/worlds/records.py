@@ -8,7 +8,12 @@ from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, get_args, get_origin
 
 import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
+
+from orebench.kernels import kernel
 
 _CACHE_LINE = 64
 
@@ -45,6 +50,20 @@ class Record:
         return records
 
 
+@intrinsic
+def _set_to_zero(_typing_context: Any, record: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        cgutils.memset(builder, arguments[0], context.get_constant(types.intp, record.size), 0)  # type: ignore[no-untyped-call]
+
+    return types.void(record), generate
+
+
+@kernel
+def blank(record: Record) -> None:
+    """Set every field to zero."""
+    _set_to_zero(record)  # type: ignore[call-arg]
+
+
 def _format(hint: Any) -> np.dtype[Any]:
     if get_origin(hint) is not Annotated:
         return hint.dtype if issubclass(hint, Record) else np.dtype(hint)  # type: ignore[no-any-return]
@@ -56,7 +75,7 @@ def _format(hint: Any) -> np.dtype[Any]:
 
 def _alignment(size: int) -> int:
     """Large fields start on a cache line, so that vector instructions never straddle two."""
-    return _CACHE_LINE if size >= 16 * _CACHE_LINE else 8
+    return _CACHE_LINE if size >= 16 * _CACHE_LINE else min(1 << (size - 1).bit_length(), 8)
 
 
 def _round_up(size: int, unit: int) -> int:

@@ -1,10 +1,9 @@
-"""Between action dictionaries, single or batched, and the rows of numbers that the kernels read."""
+"""Between actions, single or batched, and the rows of numbers that the kernels read."""
 
 from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Dict
 from numpy.typing import NDArray
 
 from orebench.worlds.voxel.controls import (
@@ -16,13 +15,20 @@ from orebench.worlds.voxel.controls import (
     Key,
     first_invalid,
 )
+from orebench.worlds.voxel.discrete import DISCRETE_ACTIONS
+from orebench.worlds.voxel.spaces import Enumeration, action_space
+from orebench.worlds.voxel.tables.tasks import Interface
 
 _FIELDS = (*(key.name.lower() for key in Key), "camera", "camera", *CHOICES)
+_PLAIN_NUMBERS = (np.int64, bool, float)  # the commonest, which need no conversion
 
 
 class ActionReader:
-    def __init__(self, space: Dict, batch_shape: tuple[int, ...]) -> None:
-        self._space = space
+    """MineRL's dictionaries."""
+
+    def __init__(self, interface: Interface, batch_shape: tuple[int, ...]) -> None:
+        self.space = space = action_space(interface)
+        self._value_counts = np.array([getattr(space.get(name), "n", 0) for name in _FIELDS], np.int64)
         self._batch_shape = batch_shape
         self._places: dict[str, tuple[Any, tuple[int, ...]]] = {}
         for name, field in space.items():
@@ -41,35 +47,70 @@ class ActionReader:
             if name not in self._places:
                 raise ValueError(f"There is no action {name!r}. The actions are {', '.join(self._places)}.")
             place, shape = self._places[name]
-            try:
-                array = np.asarray(value)
-            except ValueError:
-                raise self._refusal(name, value) from None
-            if array.shape != shape:
-                raise ValueError(f"Action {name!r} must have shape {shape}, not {array.shape}.")
-            controls[place] = array if array.dtype.kind in "iufb" else self._numbered(name, array)
-        if (invalid := first_invalid(controls)) >= 0:
-            raise self._refusal(_FIELDS[invalid % CONTROL_COUNT], float(controls.flat[invalid]))
+            if type(value) in _PLAIN_NUMBERS and not shape:
+                controls[place] = value
+            else:
+                controls[place] = _numbers(f"Action {name!r}", self.space[name], value, shape)
+        if (invalid := first_invalid(controls, self._value_counts)) >= 0:
+            name = _FIELDS[invalid % CONTROL_COUNT]
+            raise _refusal(f"Action {name!r}", self.space[name], float(controls.flat[invalid]))
         return controls
 
     def write(self, controls: Controls) -> dict[str, NDArray[Any]]:
         """The inverse of `read`."""
         return {
-            name: controls[place].astype(self._space[name].dtype) for name, (place, _) in self._places.items()
+            name: controls[place].astype(self.space[name].dtype) for name, (place, _) in self._places.items()
         }
 
-    def _numbered(self, name: str, values: NDArray[Any]) -> NDArray[Any]:
-        names = getattr(self._space[name], "names", ())
-        # NumPy makes text of the numbers in a list that also has names.
-        numbers = {spelling: n for n, choice in enumerate(names) for spelling in (choice, n, str(n))}
-        for value in values.ravel().tolist():
-            if not isinstance(value, Hashable) or value not in numbers:
-                raise self._refusal(name, value)
-        return np.reshape([numbers[value] for value in values.ravel().tolist()], values.shape)
 
-    def _refusal(self, name: str, value: object) -> ValueError:
-        names = getattr(self._space[name], "names", ())
-        allowed = f"0 to {len(names) - 1}, or one of {', '.join(names)}" if names else "0 or 1"
+class DiscreteReader:
+    """One number or name for each environment."""
+
+    def __init__(self, interface: Interface, batch_shape: tuple[int, ...]) -> None:
+        single, self._batch_shape = ActionReader(interface, ()), batch_shape
+        offered = {
+            name: action for name, action in DISCRETE_ACTIONS.items() if _is_offered(action, single.space)
+        }
+        self.space = Enumeration(offered)
+        self._rows = np.concatenate([single.read(action) for action in offered.values()])
+
+    def read(self, action: Any) -> Controls:
+        numbers = _numbers("The action", self.space, action, self._batch_shape).reshape(-1)
+        valid = (numbers >= 0) & (numbers < len(self._rows)) & (numbers == np.floor(numbers))
+        if not valid.all():
+            raise _refusal("The action", self.space, numbers[~valid][0].item())
+        return self._rows[numbers.astype(np.intp)]
+
+
+def _is_offered(action: Mapping[str, Any], space: Any) -> bool:
+    return all(
+        name in space.spaces and (not isinstance(value, str) or value in space[name].names)
+        for name, value in action.items()
+    )
+
+
+def _numbers(subject: str, space: Any, value: Any, shape: tuple[int, ...]) -> NDArray[Any]:
+    """A value as an array of this shape, with numbers in place of names."""
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise _refusal(subject, space, value) from None
+    if array.shape != shape:
+        raise ValueError(f"{subject} must have shape {shape}, not {array.shape}.")
+    if array.dtype.kind in "iufb":
+        return array
+    # NumPy makes text of the numbers in a list that also has names.
+    names, items = getattr(space, "names", ()), array.ravel().tolist()
+    numbers = {spelling: n for n, choice in enumerate(names) for spelling in (choice, n, str(n))}
+    for item in items:
+        if not isinstance(item, Hashable) or item not in numbers:
+            raise _refusal(subject, space, item)
+    return np.reshape([numbers[item] for item in items], shape)
+
+
+def _refusal(subject: str, space: Any, value: object) -> ValueError:
+    if names := getattr(space, "names", ()):
         return ValueError(
-            f"Action {name!r} takes {'finite numbers' if name == 'camera' else allowed}, not {value!r}."
+            f"{subject} takes 0 to {len(names) - 1}, or one of {', '.join(names)}, not {value!r}."
         )
+    return ValueError(f"{subject} takes {'finite numbers' if space.shape else '0 or 1'}, not {value!r}.")

@@ -2,8 +2,9 @@
 
 import os
 import secrets
+from collections.abc import Sequence
 from enum import IntEnum, auto
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
@@ -11,40 +12,25 @@ from numpy.typing import NDArray
 
 from orebench.kernels import announce_compiling, kernel
 from orebench.worlds.crew import Claims, claim_row, run_together
-from orebench.worlds.voxel.controls import Controls, read_intent
-from orebench.worlds.voxel.episode import out_of_time, reached_goal, start_episode, tick
-from orebench.worlds.voxel.inventory import HAND, Inventory
-from orebench.worlds.voxel.items import ITEMS, Item
-from orebench.worlds.voxel.picture import PIXELS, SIZE
-from orebench.worlds.voxel.rendering import Scratch, observe, render_panels
-from orebench.worlds.voxel.spaces import HAND_FIELDS, HAND_TYPES, OBSERVED_ITEMS
+from orebench.worlds.voxel import saving
+from orebench.worlds.voxel.controls import CONTROL_COUNT, Controls, read_intent
+from orebench.worlds.voxel.episode import out_of_time, prepare_reach, start_episode, tick
+from orebench.worlds.voxel.options import Options
+from orebench.worlds.voxel.outcome import Outcome, Reporter, report
+from orebench.worlds.voxel.rules import make_rules
 from orebench.worlds.voxel.state import World
-from orebench.worlds.voxel.tasks import Task
-from orebench.worlds.voxel.variants import make_rules
+from orebench.worlds.voxel.terrain.sections import rebuild
+from orebench.worlds.voxel.view.picture import SIZE, discard
+from orebench.worlds.voxel.view.rendering import Scratch, observe, render_panels
 
 _ROWS_PER_THREAD = 4  # with fewer, waking a thread costs more than it saves
-_OBSERVED = np.array(list(OBSERVED_ITEMS.values()))
-_HAND_TYPE = np.array(
-    [HAND_TYPES.index(n if (n := item.name.lower()) in HAND_TYPES else "other") for item in Item]
-)
 
 
 class Order(IntEnum):
     STEP = 0
     RESET = auto()
     OBSERVE = auto()
-
-
-class Outcome(NamedTuple):
-    """Fresh arrays for one call's results."""
-
-    pov: NDArray[np.uint8]  # [row, flat]
-    inventory: NDArray[np.int32]  # [item, row]
-    hand: NDArray[np.int64]  # [field, row]
-    reward: NDArray[np.float64]
-    terminated: NDArray[np.bool]
-    truncated: NDArray[np.bool]
-    milestones: NDArray[np.bool]  # [row, milestone]
+    REBUILD = auto()  # from a state that was just loaded
 
 
 @kernel
@@ -64,50 +50,38 @@ def _advance(
         world, reward = worlds[row], 0.0
         if orders[row] == Order.RESET:
             start_episode(world, rules, scratch.draft)
-        elif orders[row] == Order.STEP and not out_of_time(world, rules):
+        elif orders[row] == Order.REBUILD:
+            rebuild(world.terrain, scratch.draft)
+            prepare_reach(world.player, world.terrain, scratch.draft)
+            discard(world.picture)
+        elif orders[row] == Order.STEP and not out_of_time(world, rules) and world.player.vitals.health > 0.0:
             read_intent(controls[row], rules.wiring, world.intent)
             reward = tick(world, rules, scratch.draft)
-        observe(world, rules.atlas, scratch, outcome.pov[row])
-        _report_inventory(world.player.inventory, outcome, row)
-        for milestone in range(outcome.milestones.shape[1]):
-            outcome.milestones[row, milestone] = (
-                world.player.inventory.most_held[rules.milestones[milestone]] > 0
-            )
-        outcome.reward[row] = reward
-        outcome.terminated[row], outcome.truncated[row] = (
-            reached_goal(world, rules),
-            out_of_time(world, rules),
-        )
+        observe(world, rules, scratch, outcome.pov[row])
+        report(world, rules, reward, outcome, row)
         row = claim_row(claims)
 
 
-@kernel
-def _report_inventory(inventory: Inventory, outcome: Outcome, row: int) -> None:
-    for index in range(len(_OBSERVED)):
-        outcome.inventory[index, row] = inventory.held[_OBSERVED[index]]
-    item = inventory.items[HAND]
-    max_damage = ITEMS[item].max_damage
-    for field, value in enumerate(
-        (inventory.damage[HAND], max_damage if max_damage else -1, _HAND_TYPE[item])
-    ):
-        outcome.hand[field, row] = value
-
-
 class Batch:
-    def __init__(
-        self, task: Task, count: int, variant: int | None, step_limit: int | None, threads: int | None
-    ) -> None:
-        if threads is None:
-            threads = os.process_cpu_count() or 1
+    def __init__(self, options: Options, count: int, step_limit: int | None, threads: int | None) -> None:
         for name, value in (("num_envs", count), ("threads", threads), ("max_episode_steps", step_limit)):
             if value is not None and (not isinstance(value, int | np.integer) or value < 1):
                 raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}.")
-        self.task = task
-        self.rules = make_rules(task, variant, step_limit)
+        self._arguments = (options, count, step_limit, threads)
+        self.options, self.reporter = options, Reporter(options.task, count)
+        self.rules = make_rules(options, step_limit)
         self.worlds = World.zeros(count)
         self.worlds["next_seed"] = np.frombuffer(secrets.token_bytes(8 * count), np.int64)
         self._started = False
-        self._scratches = Scratch.zeros(max(min(threads, count // _ROWS_PER_THREAD), 1))
+        self._scratches = Scratch.zeros(
+            max(min(threads or os.process_cpu_count() or 1, count // _ROWS_PER_THREAD), 1)
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Batch, self._arguments, self.save() if self._started else None
+
+    def __setstate__(self, states: list[bytes]) -> None:
+        self.restore(states)
 
     def require_reset(self) -> None:
         if not self._started:
@@ -117,41 +91,38 @@ class Batch:
         """Choose the world that a row's next reset makes."""
         self.worlds["next_seed"].view(np.uint64)[row] = seed
 
-    def advance(self, orders: NDArray[np.uint8], controls: Controls) -> Outcome:
-        count = len(orders)
-        outcome = Outcome(
-            np.empty((count, 3 * PIXELS), np.uint8),
-            np.empty((len(_OBSERVED), count), np.int32),
-            np.empty((len(HAND_FIELDS), count), np.int64),
-            np.empty(count),
-            np.empty(count, np.bool),
-            np.empty(count, np.bool),
-            np.empty((count, len(self.task.rewards)), np.bool),
-        )
+    def advance(self, orders: NDArray[np.uint8], controls: Controls | None = None) -> Outcome:
+        outcome = self.reporter.blank()
+        if controls is None:
+            controls = np.zeros((len(orders), CONTROL_COUNT))
         arguments = (self.worlds, self.rules, self._scratches, orders, controls, outcome)
-        if self._started:
-            run_together(len(self._scratches), _advance, *arguments)
-        else:
+        if not self._started:
             with announce_compiling("the voxel world"):
-                run_together(1, _advance, *arguments)
+                _advance(0, np.full(1, len(orders)), *arguments)  # no rows are left to claim
             self._started = True
+        run_together(len(self._scratches), _advance, *arguments)
         return outcome
 
-    def observation(self, outcome: Outcome, rows: int | slice) -> dict[str, Any]:
-        pov = outcome.pov.reshape(-1, SIZE, SIZE, 3)[rows]
-        if not self.task.crafting:
-            return {"pov": pov}
-        inventory = outcome.inventory[:, rows]
-        hand = {"damage": outcome.hand[0, rows, ...], "maxDamage": outcome.hand[1, rows, ...]}
-        return {
-            "equipped_items": {"mainhand": {**hand, "type": outcome.hand[2, rows]}},
-            "inventory": {name: inventory[index, ...] for index, name in enumerate(OBSERVED_ITEMS)},
-            "pov": pov,
+    def save(self) -> list[bytes]:
+        self.require_reset()
+        return [saving.save(self.worlds[row : row + 1], self.options) for row in range(len(self.worlds))]
+
+    def restore(self, states: Sequence[bytes | None]) -> Outcome:
+        """Rows without a state carry on. All states are checked before any is used."""
+        unpacked = {
+            row: saving.unpack(state, self.options) for row, state in enumerate(states) if state is not None
         }
+        if len(unpacked) < len(self.worlds):
+            self.require_reset()
+        orders = np.full(len(self.worlds), Order.OBSERVE, np.uint8)
+        for row, content in unpacked.items():
+            saving.load(self.worlds[row : row + 1], content)
+            orders[row] = Order.REBUILD
+        return self.advance(orders)
 
     def render(self, row: int, size: int) -> NDArray[np.uint8]:
         across = -(-size // SIZE)
-        panels = np.empty((across, across, 3 * PIXELS), np.uint8)
-        render_panels(self.worlds, row, self.rules, self._scratches, size, panels)
-        rows = panels.reshape(across, across, SIZE, SIZE, 3).swapaxes(1, 2)
-        return np.ascontiguousarray(rows.reshape(across * SIZE, across * SIZE, 3)[:size, :size])
+        panels = np.empty((across, across, SIZE, SIZE, 3), np.uint8)
+        with announce_compiling("the voxel world's large views"):
+            render_panels(self.worlds, row, self.rules, self._scratches, size, panels)
+        return np.ascontiguousarray(panels.swapaxes(1, 2).reshape(across * SIZE, -1, 3)[:size, :size])

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from orebench.kernels import kernel
 from orebench.worlds.records import Record
-from orebench.worlds.voxel.items import Item
+from orebench.worlds.voxel.tables.items import Item
 
 
 class Key(IntEnum):
@@ -44,7 +44,8 @@ CHOICES = {
     "equip": (Item.AIR, *TOOLS),
     "nearbyCraft": (Item.FURNACE, *TOOLS),
     "nearbySmelt": (Item.COAL, Item.IRON_INGOT),
-    "place": (Item.COBBLESTONE, Item.CRAFTING_TABLE, Item.DIRT, Item.FURNACE, Item.STONE, Item.TORCH),
+    # Dirt is first because Navigate has only that.
+    "place": (Item.DIRT, Item.COBBLESTONE, Item.CRAFTING_TABLE, Item.FURNACE, Item.STONE, Item.TORCH),
 }
 MAX_CHOICES = 1 + max(map(len, CHOICES.values()))
 NOTHING = -1
@@ -56,7 +57,6 @@ KEY_COUNT, COMMAND_COUNT = len(Key), len(Command)
 FIRST_TURN = KEY_COUNT
 FIRST_COMMAND = FIRST_TURN + 2
 CONTROL_COUNT = FIRST_COMMAND + COMMAND_COUNT
-_VALUE_COUNTS = np.array([2] * KEY_COUNT + [0, 0] + [1 + len(items) for items in CHOICES.values()])
 
 type Controls = NDArray[np.float64]
 
@@ -77,11 +77,11 @@ class Wiring(Record):
 
 
 @kernel
-def first_invalid(controls: Controls) -> int:
-    """The flat index of the first number in a batch's rows that its control does not take, or -1."""
+def first_invalid(controls: Controls, value_counts: NDArray[np.int64]) -> int:
+    """The flat index of the first number that its control does not take, or -1. A camera's count is 0."""
     for row in range(len(controls)):
         for control in range(CONTROL_COUNT):
-            value, count = controls[row, control], _VALUE_COUNTS[control]
+            value, count = controls[row, control], value_counts[control]
             if not (0 <= value < count and value == np.floor(value) if count else np.isfinite(value)):
                 return row * CONTROL_COUNT + control
     return -1

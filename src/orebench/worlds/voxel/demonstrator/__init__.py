@@ -1,8 +1,8 @@
 """A scripted player that goes as far as diamonds.
 
-It knows its own body and inventory, the pixels of the last observation, the block under its crosshair, and
-what it remembers of those. `senses` is the only part that is handed the world. It acts through the action
-space, and knows the variant's wiring as a player would who has learnt the controls.
+It knows its own body, inventory and compass, the pixels of the last observation, the block under its
+crosshair, and what it remembers of those. `senses` is the only part that is handed the world. It acts
+through the action space, and knows the variant's wiring as a player would who has learnt the controls.
 """
 
 from typing import Any
@@ -17,6 +17,7 @@ from orebench.worlds.voxel.controls import CONTROL_COUNT, Controls, express_inte
 from orebench.worlds.voxel.demonstrator.mind import Mind, wake
 from orebench.worlds.voxel.demonstrator.plan import decide, update_wishes
 from orebench.worlds.voxel.demonstrator.senses import perceive
+from orebench.worlds.voxel.tables.items import Item
 
 
 @kernel
@@ -24,7 +25,7 @@ def _choose(minds: NDArray[Any], worlds: NDArray[Any], rule_sets: NDArray[Any], 
     rules = rule_sets[0]
     for row in range(len(minds)):
         mind, world = minds[row], worlds[row]
-        wake(mind, world.terrain.seed, world.tick, rules.crafting)
+        wake(mind, world.terrain.seed, world.tick, rules.crafting, rules.start_with == Item.COMPASS)
         update_wishes(mind, world.player.inventory)
         decide(mind, world.player, perceive(mind, world))
         express_intent(mind.intent, rules.wiring, controls[row])

@@ -3,9 +3,7 @@
 import math
 
 from orebench.kernels import kernel
-from orebench.worlds.voxel.blocks import BLOCKS, PLACED_AS, Block
 from orebench.worlds.voxel.controls import PITCH, Command, Key
-from orebench.worlds.voxel.crosshair import REACH, Target
 from orebench.worlds.voxel.demonstrator.hands import (
     AIMED,
     across_to,
@@ -29,9 +27,11 @@ from orebench.worlds.voxel.demonstrator.strides import (
     heading_towards,
     start_stride,
 )
-from orebench.worlds.voxel.items import Item
+from orebench.worlds.voxel.physics.crosshair import REACH, Target
 from orebench.worlds.voxel.state import Player
-from orebench.worlds.voxel.window import Point, X, Y, Z
+from orebench.worlds.voxel.tables.blocks import BLOCKS, PLACED_AS, Block
+from orebench.worlds.voxel.tables.items import Item
+from orebench.worlds.voxel.terrain.window import Point, X, Y, Z
 
 _STUCK_AFTER = 16  # ticks without getting closer
 _GLANCE_EVERY = 8  # ticks, for a nearer tree than the one being walked to
@@ -41,7 +41,7 @@ _PICKUP_WAIT = 25
 _NO_FLOOR_AFTER = 60  # ticks: enough to have looked all round for somewhere to put a station
 _KEPT = (Block.CRAFTING_TABLE.value, Block.FURNACE.value, Block.DIAMOND_ORE.value, Block.BEDROCK.value)
 # Ticks allowed, by errand: above ground and below.
-_PATIENCE = ((0, 0), (600, 3000), (120, 500), (400, 700), (120, 120))
+_PATIENCE = ((0, 0), (600, 3000), (120, 500), (400, 700), (400, 120))
 
 
 @kernel
@@ -65,10 +65,19 @@ def run_errand(mind: Mind, player: Player, target: Target) -> None:
     elif errand == Errand.PLACE:
         over = _place(mind, player, target)
     else:
-        over = mind.nearest_block.known
-        _hike(mind, player, point_of(mind.goal))
+        over = _roam(mind, player)
     if over and mind.errand == errand:
         mind.errand = Errand.NONE
+
+
+@kernel
+def _roam(mind: Mind, player: Player) -> bool:
+    goal, seen = point_of(mind.goal), mind.goal.what != Block.AIR
+    if seen and across_to(player, goal) < 1.0 and abs(goal[Y] - player.body.position[Y]) > 1.0:
+        _burrow(mind, player, goal)
+    else:
+        _hike(mind, player, goal)
+    return not seen and (mind.nearest_block.known or across_to(player, goal) < 1.0)
 
 
 @kernel
@@ -82,7 +91,7 @@ def _hike(mind: Mind, player: Player, point: Point) -> None:
     if not walking or across_to(player, point) < mind.closest - 0.2:
         mind.closest, mind.closest_at = across_to(player, point), mind.tick
     elif mind.tick - mind.closest_at > _STUCK_AFTER and player.body.on_ground:
-        climb = point[Y] > player.body.position[Y] + 2.0 and mind.closest_at % 2 == 0
+        climb = point[Y] > player.body.position[Y] + 2.0 and (mind.navigates or mind.closest_at % 2 == 0)
         start_stride(mind, player, heading_towards(player, point), UP if climb else LEVEL)
         mind.closest = math.inf
 

@@ -2,15 +2,15 @@
 
 from orebench.kernels import kernel
 from orebench.worlds.numerics import bearing, length, wrap_degrees
-from orebench.worlds.voxel.blocks import Block
 from orebench.worlds.voxel.controls import PITCH, YAW, Command, Key
-from orebench.worlds.voxel.crosshair import Target
 from orebench.worlds.voxel.demonstrator.mind import Mind, middle_of
-from orebench.worlds.voxel.inventory import HAND
-from orebench.worlds.voxel.items import Item
-from orebench.worlds.voxel.movement import eye_of
+from orebench.worlds.voxel.physics.crosshair import Target
+from orebench.worlds.voxel.physics.inventory import HAND
+from orebench.worlds.voxel.physics.movement import eye_of
 from orebench.worlds.voxel.state import Player
-from orebench.worlds.voxel.window import Cell, Point, X, Y, Z
+from orebench.worlds.voxel.tables.blocks import Block
+from orebench.worlds.voxel.tables.items import Item
+from orebench.worlds.voxel.terrain.window import Cell, Point, X, Y, Z
 
 AIMED = 3.0  # degrees
 _EASING = 0.6  # the share of the error that one tick's turn removes

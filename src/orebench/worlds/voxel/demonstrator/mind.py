@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from orebench.kernels import kernel
 from orebench.worlds.numerics import below, mix, uniform
 from orebench.worlds.records import Record
-from orebench.worlds.voxel.blocks import BLOCK_COUNT
 from orebench.worlds.voxel.controls import COMMAND_COUNT, KEY_COUNT, NOTHING, Intent
-from orebench.worlds.voxel.items import ITEM_COUNT
-from orebench.worlds.voxel.landscape import Purpose
-from orebench.worlds.voxel.window import Cell, Point, X, Y, Z
+from orebench.worlds.voxel.seeds import Purpose
+from orebench.worlds.voxel.tables.blocks import BLOCK_COUNT
+from orebench.worlds.voxel.tables.items import ITEM_COUNT
+from orebench.worlds.voxel.terrain.window import LAVA_LEVEL, Cell, Point, X, Y, Z
 
 HEADINGS = ((0, 1), (-1, 0), (0, -1), (1, 0))  # (x, z), each a quarter turn to the right of the last
 
@@ -23,7 +23,7 @@ class Errand(IntEnum):
     BREAK = auto()  # the block at `goal`
     FETCH = auto()  # the drop at `goal`
     PLACE = auto()  # a station
-    ROAM = auto()  # towards `goal`, in search of trees
+    ROAM = auto()  # towards `goal`, in search of trees, dry land or the diamond block
 
 
 class Place(Record):
@@ -60,6 +60,11 @@ class Mind(Record):
     seed: int
     tick: int
     crafts: bool
+    navigates: bool
+    needle: float
+    swimming: bool
+    alarmed: int  # ticks left of looking round for an attacker
+    balked: int  # strides given up in a row
     style: Style
     intent: Intent
     resting: int
@@ -68,6 +73,8 @@ class Mind(Record):
     has_wood: bool  # enough to go underground for good
     nearest_block: Place  # of the wanted ones in view
     nearest_drop: Place
+    monster: Place  # the nearest one that is close
+    lava: Place  # the nearest
     table: Place
     furnace: Place
     diamond: Place
@@ -85,12 +92,12 @@ class Mind(Record):
 
 
 @kernel
-def wake(mind: Mind, world_seed: int, tick: int, crafts: bool) -> None:
+def wake(mind: Mind, world_seed: int, tick: int, crafts: bool, navigates: bool) -> None:
     """Start a tick with hands off the controls, and a new episode with a clear head."""
     seed = mix(world_seed, Purpose.DEMONSTRATOR)
     if tick == 0 or seed != mind.seed:
         _forget(mind, seed)
-    mind.tick, mind.crafts = tick, crafts
+    mind.tick, mind.crafts, mind.navigates = tick, crafts, navigates
     for key in range(KEY_COUNT):
         mind.intent.keys[key] = 0
     for command in range(COMMAND_COUNT):
@@ -105,10 +112,10 @@ def _forget(mind: Mind, seed: int) -> None:
     style.reaction = 2 + below(seed, 1, 4)
     style.chopping_distance = 1.2 + 0.6 * uniform(seed, 2)
     style.planks_wanted = 26 + 4 * below(seed, 3, 2)
-    style.mining_level = 9 + below(seed, 4, 3)
+    style.mining_level = LAVA_LEVEL + 1 + below(seed, 4, 2)
     style.sprints = uniform(seed, 5) < 0.5
     mind.seed, mind.heading, mind.errand = seed, below(seed, 6, len(HEADINGS)), Errand.NONE
-    mind.resting = mind.drops_since = 0
+    mind.resting = mind.drops_since = mind.alarmed = mind.balked = 0
     mind.searched = 0.0
     mind.has_wood = mind.hitting = mind.stride.under_way = False
     mind.table.known = mind.furnace.known = mind.diamond.known = False

@@ -2,19 +2,20 @@
 
 from orebench.kernels import kernel
 from orebench.worlds.numerics import cosine, sine, uniform
-from orebench.worlds.voxel.blocks import Block
-from orebench.worlds.voxel.controls import PITCH, YAW, Command
-from orebench.worlds.voxel.crafting import can_afford
-from orebench.worlds.voxel.crosshair import REACH, Target
+from orebench.worlds.voxel.controls import PITCH, YAW, Command, Key
 from orebench.worlds.voxel.demonstrator.errands import run_errand, start_errand
 from orebench.worlds.voxel.demonstrator.hands import AIMED, aim, command, distance_to, ease
 from orebench.worlds.voxel.demonstrator.mind import Errand, Mind, Place, point_of
+from orebench.worlds.voxel.demonstrator.reflexes import react
 from orebench.worlds.voxel.demonstrator.strides import DOWN, LEVEL, UP, continue_stride, start_stride
-from orebench.worlds.voxel.inventory import HAND, Inventory
-from orebench.worlds.voxel.items import ITEMS, Item
-from orebench.worlds.voxel.recipes import RECIPES
+from orebench.worlds.voxel.physics.crafting import can_afford
+from orebench.worlds.voxel.physics.crosshair import REACH, Target
+from orebench.worlds.voxel.physics.inventory import HAND, Inventory
 from orebench.worlds.voxel.state import Player
-from orebench.worlds.voxel.window import X, Y, Z
+from orebench.worlds.voxel.tables.blocks import Block
+from orebench.worlds.voxel.tables.items import ITEMS, Item
+from orebench.worlds.voxel.tables.recipes import RECIPES
+from orebench.worlds.voxel.terrain.window import X, Y, Z
 
 _SHOPPING_LIST = (
     Item.PLANKS.value,
@@ -26,10 +27,13 @@ _SHOPPING_LIST = (
     Item.FURNACE.value,
     Item.WOODEN_PICKAXE.value,
 )
+_LOGS = (Block.OAK_LOG.value, Block.BIRCH_LOG.value, Block.SPRUCE_LOG.value)
 _IRON_NEEDED = 3
 _NEARLY_WORN = 6
 _FACING = 30.0
-_ROAMING_DISTANCE = 40.0
+_ROAMING_DISTANCE, _WADING_DISTANCE, _COMPASS_LEG = 40.0, 8.0, 10.0
+_STRAYING = 40.0
+_SHORT_OF_AIR = 150
 
 
 @kernel
@@ -38,10 +42,15 @@ def update_wishes(mind: Mind, inventory: Inventory) -> None:
     wood = 4 * (held[Item.LOG] + held[Item.CRAFTING_TABLE]) + held[Item.PLANKS] + held[Item.STICK] // 2
     mind.has_wood |= mind.crafts and wood >= mind.style.planks_wanted
     needs_iron = not held[Item.IRON_PICKAXE] and held[Item.IRON_ORE] + held[Item.IRON_INGOT] < _IRON_NEEDED
-    mind.wanted_blocks[Block.OAK_LOG] = mind.wanted_blocks[Block.BIRCH_LOG] = not mind.has_wood
+    for log in _LOGS:
+        mind.wanted_blocks[log] = not (mind.has_wood or mind.navigates)
+    mind.wanted_blocks[Block.LAVA] = mind.wanted_blocks[Block.DIAMOND_BLOCK] = True
     mind.wanted_blocks[Block.IRON_ORE] = needs_iron and held[Item.STONE_PICKAXE] > 0
     mind.wanted_blocks[Block.DIAMOND_ORE] = mind.has_wood
-    mind.wanted_items[Item.LOG], mind.wanted_items[Item.IRON_ORE] = not mind.has_wood, needs_iron
+    mind.wanted_items[Item.LOG], mind.wanted_items[Item.IRON_ORE] = (
+        not (mind.has_wood or mind.navigates),
+        needs_iron,
+    )
     mind.wanted_items[Item.CRAFTING_TABLE] = mind.wanted_items[Item.DIAMOND] = True
 
 
@@ -77,7 +86,15 @@ def decide(mind: Mind, player: Player, target: Target) -> None:
     """Set `mind.intent`."""
     if mind.resting:
         mind.resting -= 1
-        return
+    elif not react(mind, player, target):
+        _carry_on(mind, player, target)
+    # Digging afloat is too slow, so a player in shallow water stands in it.
+    if mind.swimming and (player.vitals.air < _SHORT_OF_AIR or not mind.intent.keys[Key.ATTACK]):
+        mind.intent.keys[Key.JUMP] = 1
+
+
+@kernel
+def _carry_on(mind: Mind, player: Player, target: Target) -> None:
     # Tunnelling gives way to anything worth having that comes into view.
     if mind.errand == Errand.NONE and (mind.nearest_block.known or mind.nearest_drop.known):
         mind.stride.under_way = False
@@ -93,7 +110,11 @@ def decide(mind: Mind, player: Player, target: Target) -> None:
 def _choose_errand(mind: Mind, player: Player) -> None:
     for station in (mind.table, mind.furnace):
         station.known &= distance_to(player, point_of(station)) < REACH
-    if mind.nearest_drop.known:
+    if mind.navigates:
+        _follow_compass(mind, player)
+    elif mind.swimming and mind.has_wood:
+        _roam(mind, player, _WADING_DISTANCE)
+    elif mind.nearest_drop.known:
         _take_up(mind, player, Errand.FETCH, mind.nearest_drop)
     elif _craft_something(mind, player):
         return
@@ -107,7 +128,7 @@ def _choose_errand(mind: Mind, player: Player) -> None:
     elif mind.has_wood:
         depth = mind.style.mining_level - player.body.position[Y]
         if player.body.on_ground:
-            start_stride(mind, player, mind.heading, DOWN if depth < -2 else UP if depth > 1 else LEVEL)
+            start_stride(mind, player, mind.heading, DOWN if depth < 0 else UP if depth > 0 else LEVEL)
     else:
         _search_for_trees(mind, player)
 
@@ -147,7 +168,28 @@ def _search_for_trees(mind: Mind, player: Player) -> None:
         mind.intent.turn[YAW] = mind.style.fastest_turn
         mind.searched += mind.style.fastest_turn
         return
-    mind.searched, feet = 0.0, player.body.position
-    yaw = 90.0 * mind.heading + 90.0 * (uniform(mind.seed, mind.tick) - 0.5)
-    goal = (feet[X] - _ROAMING_DISTANCE * sine(yaw), feet[Y] + 1.0, feet[Z] + _ROAMING_DISTANCE * cosine(yaw))
+    mind.searched = 0.0
+    _roam(mind, player, _ROAMING_DISTANCE)
+
+
+@kernel
+def _roam(mind: Mind, player: Player, distance: float) -> None:
+    _head_for(mind, player, 90.0 * mind.heading + 90.0 * (uniform(mind.seed, mind.tick) - 0.5), distance)
+
+
+@kernel
+def _head_for(mind: Mind, player: Player, yaw: float, distance: float) -> None:
+    feet = player.body.position
+    # Set high, so that a wall in the way is climbed as well as tunnelled.
+    goal = (feet[X] - distance * sine(yaw), feet[Y] + 2.5, feet[Z] + distance * cosine(yaw))
     start_errand(mind, player, Errand.ROAM, Block.AIR, goal)
+
+
+@kernel
+def _follow_compass(mind: Mind, player: Player) -> None:
+    """The compass is some blocks out, so overshooting and straying a little is also how to search."""
+    if mind.nearest_block.known:
+        _take_up(mind, player, Errand.ROAM, mind.nearest_block)
+    else:
+        stray = _STRAYING * (uniform(mind.seed, mind.tick) - 0.5)
+        _head_for(mind, player, player.yaw + mind.needle + stray, _COMPASS_LEG)

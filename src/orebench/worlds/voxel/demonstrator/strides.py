@@ -3,19 +3,29 @@
 import math
 
 from orebench.kernels import kernel
-from orebench.worlds.voxel.blocks import Block
+from orebench.worlds.numerics import length
 from orebench.worlds.voxel.controls import Key
-from orebench.worlds.voxel.crosshair import Target
-from orebench.worlds.voxel.demonstrator.hands import across_to, clear, shuffle_to, walk_towards
-from orebench.worlds.voxel.demonstrator.mind import HEADINGS, Mind, Stride, middle_of
-from orebench.worlds.voxel.items import Item
+from orebench.worlds.voxel.demonstrator.hands import (
+    AIMED,
+    across_to,
+    aim,
+    clear,
+    distance_to,
+    shuffle_to,
+    walk_towards,
+)
+from orebench.worlds.voxel.demonstrator.mind import HEADINGS, Errand, Mind, Stride, middle_of
+from orebench.worlds.voxel.physics.crosshair import Target
 from orebench.worlds.voxel.state import Player
-from orebench.worlds.voxel.window import Cell, Point, X, Y, Z
+from orebench.worlds.voxel.tables.blocks import Block
+from orebench.worlds.voxel.tables.items import Item
+from orebench.worlds.voxel.terrain.window import Cell, Point, X, Y, Z
 
 DOWN, LEVEL, UP = -1, 0, 1
 CENTRED = 0.19  # close enough to a cell's middle that the player's box is inside it
 _PATIENCE = 700  # enough to dig three cells of stone by hand
 _WALKING_PATIENCE = 30
+_LAVA_BERTH = 3.0
 
 
 @kernel
@@ -56,8 +66,12 @@ def _obstacle(stride: Stride, index: int) -> Cell:
 def continue_stride(mind: Mind, player: Player, target: Target) -> None:
     stride = mind.stride
     obstacles = 2 + stride.rise
-    if stride.cleared == obstacles:
-        _move_in(mind, player, _obstacle(stride, obstacles - 1))
+    if stride.cleared >= obstacles:
+        destination = _obstacle(stride, obstacles - 1)
+        if stride.cleared > obstacles or stride.rise == DOWN or not mind.has_wood:
+            _move_in(mind, player, destination)
+        else:
+            _test_the_floor(mind, player, target, destination)
         return
     origin = middle_of((stride.origin[X], stride.origin[Y], stride.origin[Z]))
     if stride.cleared == 0 and not mind.hitting and not shuffle_to(mind, player, origin, 2 * CENTRED):
@@ -68,9 +82,33 @@ def continue_stride(mind: Mind, player: Player, target: Target) -> None:
     elif mind.tick - stride.started > _PATIENCE or (
         mind.intent.keys[Key.ATTACK] and _must_spare(player, target)
     ):
-        mind.intent.keys[Key.ATTACK], mind.hitting = 0, False
-        start_stride(mind, player, (stride.heading + 1) % len(HEADINGS), LEVEL)
-        mind.heading = stride.heading
+        _turn_aside(mind, player)
+
+
+@kernel
+def _turn_aside(mind: Mind, player: Player) -> None:
+    """Try the next way round, and give up whatever led here."""
+    mind.intent.keys[Key.ATTACK], mind.hitting, mind.errand = 0, False, Errand.NONE
+    mind.balked, mind.drops_since = mind.balked + 1, mind.tick
+    start_stride(mind, player, (mind.stride.heading + 1) % len(HEADINGS), LEVEL)
+    mind.heading = mind.stride.heading
+
+
+@kernel
+def _test_the_floor(mind: Mind, player: Player, target: Target, cell: Cell) -> None:
+    """Step only where there is seen to be ground, and no lava."""
+    x, y, z = cell
+    floor, lava = (x + 0.5, y + 0.0, z + 0.5), mind.lava.point
+    on_floor = target.block != Block.AIR and target.cell == (x, y - 1, z)
+    if not (on_floor or aim(mind, player, floor, 2 * AIMED)):
+        return
+    lava_is_near = mind.lava.known and length(lava[X] - floor[X], 0.0, lava[Z] - floor[Z]) < _LAVA_BERTH
+    if on_floor or (
+        not lava_is_near and (target.distance < distance_to(player, floor) + 2.0 or mind.balked > 3)
+    ):
+        mind.stride.cleared, mind.stride.started, mind.balked = mind.stride.cleared + 1, mind.tick, 0
+    else:
+        _turn_aside(mind, player)
 
 
 @kernel

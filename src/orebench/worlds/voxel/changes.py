@@ -1,0 +1,66 @@
+"""What a variant changed, in words, numbers and pictures, for organisers."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orebench.worlds.voxel.controls import CHOICES, Key
+from orebench.worlds.voxel.options import Options
+from orebench.worlds.voxel.rules import make_rules
+from orebench.worlds.voxel.tables.blocks import Block
+from orebench.worlds.voxel.tables.breeds import SKIN_COUNT, Breed
+from orebench.worlds.voxel.tables.items import Item
+from orebench.worlds.voxel.variants import textures_of
+from orebench.worlds.voxel.view.atlas import BOTTOM, FIRST_SKIN, SIDE
+
+_AXES = ("pitch", "yaw")
+_BREAKABLE = [block for block in Block if block > Block.BEDROCK]
+_PICTURED = {
+    **{block.name.lower(): (int(block), SIDE) for block in Block if block >= Block.LAVA},
+    **{breed.name.lower(): (FIRST_SKIN + breed * SKIN_COUNT, BOTTOM) for breed in Breed},
+}
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Each maps a name to what it was and what it has become. Whatever is the same is left out."""
+
+    textures: dict[str, tuple[NDArray[np.uint8], NDArray[np.uint8]]]  # RGB images
+    actions: dict[str, tuple[str, str]]  # a control's effect
+    dynamics: dict[str, tuple[float, float]]
+
+
+def changes_of(options: Options) -> Changes:
+    both = (replace(options, strengths=(0.0,) * len(options.strengths)), options)
+    rules = [make_rules(each, None)[0] for each in both]
+    textures = [textures_of(each).astype(np.uint8) for each in both]
+    return Changes(
+        _differing(*({name: each[place] for name, place in _PICTURED.items()} for each in textures)),
+        _differing(*(_effects(each["wiring"], options) for each in rules)),
+        _differing(*(_numbers(each["dynamics"]) for each in rules)),
+    )
+
+
+def _differing(before: dict[str, Any], after: dict[str, Any]) -> dict[str, tuple[Any, Any]]:
+    return {name: (was, after[name]) for name, was in before.items() if not np.array_equal(was, after[name])}
+
+
+def _effects(wiring: Any, options: Options) -> dict[str, str]:
+    effects = {key.name.lower(): Key(wiring["keys"][key]).name.lower() for key in Key}
+    for control, (axis, gain) in enumerate(zip(wiring["axes"], wiring["gains"], strict=True)):
+        effects[f"camera[{control}]"] = f"{_AXES[axis]} times {gain:.3g}"
+    for command, choices in zip(CHOICES, wiring["choices"], strict=True):
+        for item, wired in zip(options.task.interface.commands.get(command, ()), choices[1:], strict=False):
+            effects[f"{command} {item.name.lower()}"] = f"{command} {Item(wired).name.lower()}"
+    return effects
+
+
+def _numbers(dynamics: Any) -> dict[str, float]:
+    hardness = {
+        f"hardness of {block.name.lower()}": float(dynamics["hardness"][block]) for block in _BREAKABLE
+    }
+    return {
+        name.replace("_", " "): float(dynamics[name]) for name in ("pace", "jump_speed", "gravity")
+    } | hardness

@@ -1,0 +1,1 @@
+"""The endless world of blocks: how it is made, kept, changed and lit."""
