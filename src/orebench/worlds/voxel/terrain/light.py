@@ -134,6 +134,8 @@ def _find_glow(terrain: Terrain, draft: Draft, corner: Cell) -> None:
                     _kindle(
                         draft, corner, cell_of(edit), _LAVA_GLOW if edit.block == Block.LAVA else _TORCH_GLOW
                     )
+                elif edit.block <= Block.WATER and edit.y <= LAVA_LEVEL:
+                    _kindle_bared_lava(terrain, draft, corner, cell_of(edit))
                 index = word(edit.earlier)
             if corner[Y] < LAVA_LEVEL + _LAVA_GLOW:
                 reveal(terrain, draft, west, LAVA_LEVEL, north, False)
@@ -146,6 +148,17 @@ def _find_glow(terrain: Terrain, draft: Draft, corner: Cell) -> None:
                             (west + column % CHUNK, LAVA_LEVEL, north + column // CHUNK),
                             _LAVA_GLOW,
                         )
+
+
+@kernel
+def _kindle_bared_lava(terrain: Terrain, draft: Draft, corner: Cell, opened: Cell) -> None:
+    """Lava under its level shines only where something has been dug away from it."""
+    for east, up, south in SIDES:
+        x, y, z = opened[X] + east, max(opened[Y] + up, 0), opened[Z] + south
+        if distance_outside(corner, x, y, z) < _LAVA_GLOW:
+            reveal(terrain, draft, x, y, z, False)
+            if terrain.cells[address(x, y, z)] == Block.LAVA:
+                _kindle(draft, corner, (x, y, z), _LAVA_GLOW)
 
 
 @kernel
