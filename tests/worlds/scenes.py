@@ -63,6 +63,24 @@ class Scene:
             earned += reward
         return earned
 
+    def until(self, happened, limit, **action):
+        """Hold an action until something has happened, and return the ticks that it took."""
+        for tick in range(1, limit + 1):
+            self.step(**action)
+            if happened():
+                return tick
+        return math.inf
+
+    def harms(self, ticks, **action):
+        """Hold an action, and return the health lost at each tick that cost any, counting from 1."""
+        losses = {}
+        for tick in range(1, ticks + 1):
+            before = float(self.player["vitals"]["health"])
+            self.step(**action)
+            if self.health < before:
+                losses[tick] = before - self.health
+        return losses
+
     def stand(self, x, y, z, yaw=0.0, pitch=0.0):
         """Move the player to somewhere within a few chunks."""
         self._prepare(x, y, z)
@@ -72,8 +90,7 @@ class Scene:
 
     def put(self, cell, block):
         """Nothing flows or falls until a neighbour changes."""
-        self._prepare(*cell)
-        edits.set_block(self.terrain, *cell, block.value, 0)
+        self.fill(cell, cell, block)
 
     def change(self, cell, block):
         """As a player would, so that liquids flow and loose blocks fall."""
@@ -81,8 +98,14 @@ class Scene:
         change_block(self.world, tuple(cell), block.value, 0)
 
     def fill(self, low, high, block):
+        self._reveal(low, high)
         for cell in itertools.product(*(range(a, b + 1) for a, b in zip(low, high, strict=True))):
-            self.put(cell, block)
+            edits.set_block(self.terrain, *cell, block.value, 0)
+
+    def flood(self, low, high, liquid):
+        """Fill a box with a liquid, in a basin of bedrock."""
+        self.fill([part - 1 for part in low], (high[0] + 1, high[1], high[2] + 1), Block.BEDROCK)
+        self.fill(low, high, liquid)
 
     def give(self, **amounts):
         give(self.world, **amounts)
@@ -102,14 +125,11 @@ class Scene:
         if block is not None:
             self.put(AHEAD, block)
             self.fill((-1, FEET, 2), (1, EYES + 1, 2), Block.BEDROCK)  # keeps the drop within reach
-        for tick in range(1, limit + 1):
-            self.step(attack=1)
-            if self.block(AHEAD) == Block.AIR:
-                return tick
-        return math.inf
+        return self.until(lambda: self.block(AHEAD) == Block.AIR, limit, attack=1)
 
     def block(self, cell):
-        return Block(self.blocks(cell, cell).item())
+        self._reveal(cell, cell)
+        return Block(window.block_at(self.terrain, *cell))
 
     def blocks(self, low, high):
         """The blocks from one corner to the other, indexed [x, y, z]."""

@@ -3,6 +3,7 @@
 import pytest
 
 from orebench.worlds.voxel.tables.blocks import Block
+from orebench.worlds.voxel.tables.breeds import Breed
 
 from .scenes import AHEAD, EYES, FEET
 
@@ -166,6 +167,24 @@ def test_jumping_and_placing_builds_a_tower_up_to_the_build_limit(scene):
     scene.step(15)
     assert scene.position[1] == 124
     assert scene.held == {"dirt": 20 - (124 - FEET)}
+
+
+@pytest.mark.parametrize("liquid", [Block.WATER, Block.LAVA])
+@pytest.mark.parametrize(("item", "placed"), [("dirt", True), ("torch", False)])
+def test_a_block_takes_the_place_of_a_liquid_but_a_torch_does_not(scene, liquid, item, placed):
+    scene.put((0, EYES, 3), Block.BEDROCK)
+    scene.put((0, EYES, 2), liquid)
+    scene.give(**{item: 1})
+    scene.step(place=item)
+    assert (scene.block((0, EYES, 2)), scene.held) == ((Block.DIRT, {}) if placed else (liquid, {item: 1}))
+
+
+def test_no_block_is_placed_in_a_creature(scene):
+    scene.put((0, EYES, 3), Block.BEDROCK)
+    scene.add(Breed.COW, 0.5, FEET, 2.5)
+    scene.give(dirt=1)
+    scene.step(place="dirt")
+    assert scene.held == {"dirt": 1}
 
 
 def test_a_torch_stops_nobody(scene):

@@ -1,7 +1,6 @@
-"""Breaking times, drops, wear and picking up."""
+"""Breaking times, what drops, and wear."""
 
 import math
-from collections import Counter
 
 import pytest
 
@@ -13,6 +12,10 @@ from .scenes import AHEAD, EYES, FEET
 BREAKING = [
     (Block.DIRT, "pickaxe", "15 15 15 15", "dirt"),
     (Block.GRASS, "axe", "18 18 18 18", "dirt"),
+    (Block.COLD_GRASS, "pickaxe", "18 18 18 18", "dirt"),
+    (Block.SAND, "pickaxe", "15 15 15 15", "sand"),
+    (Block.SPRUCE_LOG, "axe", "61 30 15 10", "log"),
+    (Block.SANDSTONE, "pickaxe", "81* 13 6 4", "sandstone"),
     (Block.OAK_LOG, "axe", "61 30 15 10", "log"),
     (Block.BIRCH_LOG, "axe", "61 30 15 10", "log"),
     (Block.OAK_LOG, "pickaxe", "61 61 61 61", "log"),
@@ -45,27 +48,23 @@ def test_breaking_times_and_drops(scene, block, kind, ticks, drop):
 
 @pytest.mark.parametrize(
     ("block", "ticks"),
-    [(Block.OAK_LEAVES, 6), (Block.BIRCH_LEAVES, 6), (Block.GRAVEL, 18), (Block.BEDROCK, math.inf)],
+    [
+        (Block.OAK_LEAVES, 6),
+        (Block.BIRCH_LEAVES, 6),
+        (Block.SPRUCE_LEAVES, 6),
+        (Block.GRAVEL, 18),
+        (Block.BEDROCK, math.inf),
+    ],
 )
 def test_blocks_that_no_tool_speeds_up(scene, block, ticks):
     scene.give(iron_pickaxe=1)
     assert scene.dig(block) == ticks
 
 
-@pytest.mark.parametrize(
-    ("block", "count", "lucky", "expected"),
-    [(Block.OAK_LEAVES, 600, "sapling", 30), (Block.GRAVEL, 300, "flint", 30)],
-)
-def test_chance_drops(scene, block, count, lucky, expected):
-    for _ in range(count):
-        scene.dig(block)
-    scene.step(10)
-    held = Counter(scene.held)
-    assert held[lucky] == pytest.approx(expected, abs=3 * math.sqrt(expected))
-    if block == Block.GRAVEL:
-        assert held.total() == held["gravel"] + held["flint"] == count
-    else:
-        assert held.total() - held["sapling"] == held["apple"] < 10
+@pytest.mark.parametrize(("material", "ticks"), [("stone", 1250), ("iron", 834)])
+def test_obsidian_is_slow_and_drops_nothing(scene, material, ticks):
+    scene.give(**{f"{material}_pickaxe": 1})
+    assert (scene.dig(Block.OBSIDIAN, limit=ticks), scene.lying) == (ticks, [])
 
 
 def test_a_torch_breaks_at_once_and_wears_no_tool(scene):
@@ -120,6 +119,27 @@ def test_mining_is_five_times_slower_in_the_air(scene):
     assert scene.player["digging"]["progress"] == pytest.approx(1 / 15 / 5)
 
 
+@pytest.mark.parametrize(
+    ("depth", "afloat", "slowness"),
+    [(1, False, 1), (2, False, 5), (4, True, 25)],
+    ids=["wading", "under", "afloat"],
+)
+def test_mining_is_five_times_slower_with_the_head_under_water(scene, depth, afloat, slowness):
+    scene.fill((0, FEET, 0), (0, FEET + depth - 1, 0), Block.WATER)
+    scene.put(AHEAD, Block.DIRT)
+    scene.step(5, jump=int(afloat))
+    scene.step(attack=1)
+    assert scene.player["digging"]["progress"] == pytest.approx(1 / 15 / slowness)
+
+
+@pytest.mark.parametrize("liquid", [Block.WATER, Block.LAVA])
+def test_the_crosshair_passes_through_liquids(scene, liquid):
+    scene.put(AHEAD, liquid)
+    scene.put((0, EYES, 2), Block.DIRT)
+    assert scene.until(lambda: scene.lying, 20, attack=1) == 15
+    assert scene.block(AHEAD) == liquid
+
+
 @pytest.mark.parametrize(("distance", "left"), [(4.49, Block.AIR), (4.51, Block.DIRT)])
 def test_reach_is_four_and_a_half_blocks(scene, distance, left):
     scene.put((0, EYES, 5), Block.DIRT)
@@ -147,56 +167,3 @@ def test_a_tools_last_block_still_drops(scene):
     scene.dig(Block.STONE)
     scene.step(10)
     assert scene.held == {"cobblestone": 1}
-
-
-def test_a_drop_is_collected_after_ten_ticks_into_the_hand(scene):
-    scene.dig(Block.DIRT)
-    scene.step(9)
-    assert (scene.held, scene.lying) == ({}, ["dirt"])
-    scene.step()
-    assert (scene.held, scene.lying) == ({"dirt": 1}, [])
-    assert scene.hand[0] == "other"
-
-
-def leave_a_drop(scene):
-    """Break a block out of collecting range, and return where its drop comes to rest."""
-    scene.put((0, EYES, 4), Block.DIRT)
-    scene.fill((-1, FEET, 5), (1, EYES, 5), Block.BEDROCK)
-    scene.step(15, attack=1)
-    scene.step(50)
-    return scene.world["drops"][0]["body"]["position"].copy()
-
-
-@pytest.mark.parametrize(("margin", "collected"), [(-0.01, True), (0.01, False)])
-def test_a_drop_is_collected_within_a_block_of_the_player(scene, margin, collected):
-    x, y, z = leave_a_drop(scene)
-    assert y == FEET
-    scene.stand(x, FEET, z - (0.3 + 1 + 0.125 + margin))
-    assert scene.held == ({"dirt": 1} if collected else {})
-
-
-def test_a_drop_vanishes_after_6000_ticks(scene):
-    leave_a_drop(scene)
-    scene.step(5_999 - 50)
-    assert scene.lying == ["dirt"]
-    scene.step()
-    assert (scene.held, scene.lying) == ({}, [])
-
-
-def test_a_drop_climbs_out_of_a_block_put_on_it(scene):
-    x, y, z = map(math.floor, leave_a_drop(scene))
-    scene.put((x, y, z), Block.STONE)
-    scene.step(5)
-    assert scene.world["drops"][0]["body"]["position"][1] == FEET + 1
-
-
-def test_a_full_inventory_leaves_drops_lying_and_the_oldest_of_257_goes(scene):
-    scene.give(iron_pickaxe=1, dirt=35 * 64 - 1)
-    for block in (Block.DIRT, Block.DIRT, Block.STONE):
-        scene.dig(block)
-    scene.step(10)
-    assert (scene.held["dirt"], scene.lying) == (35 * 64, ["dirt", "cobblestone"])
-    for _ in range(255):
-        scene.player["inventory"]["damage"][0] = 0
-        scene.dig(Block.ANDESITE)
-    assert scene.lying == ["cobblestone"] + ["stone"] * 255

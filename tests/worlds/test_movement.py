@@ -131,4 +131,13 @@ def test_a_long_fall_stops_on_a_single_block(scene):
     scene.fill((0, 6, 0), (0, FEET - 1, 0), Block.AIR)
     scene.put((0, 10, 0), Block.BEDROCK)
     scene.step(100)
-    assert scene.position[1] == 11
+    assert (scene.position[1], scene.terminated) == (11, True)
+
+
+@pytest.mark.parametrize(("key", "end"), [("forward", 2.7), ("back", -1.7)])
+def test_a_buried_player_can_walk_out_but_not_into_another_block(scene, key, end):
+    scene.fill((0, FEET, 0), (0, EYES, 0), Block.GRAVEL)
+    scene.put((0, FEET, 3), Block.BEDROCK)
+    scene.put((0, FEET, -3), Block.BEDROCK)
+    scene.step(20, **{key: 1})
+    assert scene.position == pytest.approx([0.5, FEET, end])

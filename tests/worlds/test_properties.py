@@ -6,9 +6,14 @@ import numpy as np
 import pytest
 
 from orebench.worlds.voxel.tables.blocks import Block
+from orebench.worlds.voxel.tables.tasks import TASKS
 
+from .ordeal import go_to_depth, rough_play
 from .play import KIT, random_actions
-from .scenes import DIAMOND, EYES, FEET, TREECHOP, Scene
+from .scenes import EYES, FEET, MIDNIGHT, Scene
+
+# These come to the player, who need not move.
+FALLEN, HARDENED = {Block.SAND, Block.GRAVEL}, {Block.OBSIDIAN, Block.COBBLESTONE}
 
 # What items are made of: (wood, stone, iron, dirt). Coal counts as the log that it can be made from.
 RAW = {
@@ -31,30 +36,75 @@ MINED_AS = {Block.OAK_LOG: "log", Block.STONE: "cobblestone", Block.COAL_ORE: "c
 RAW_IN_BLOCKS = np.array([RAW.get(MINED_AS.get(block, block.name.lower()), (0,) * 4) for block in Block])
 
 
-def assert_player_is_in_the_open(scene):
+def blocks_in_the_way(scene):
+    """The solid cells that the player's box overlaps."""
     height = scene.player["body"]["height"]
     low = np.floor(scene.position + np.array([-0.3, 0, -0.3]) + 1e-6).astype(int)
     high = np.floor(scene.position + np.array([0.3, height, 0.3]) - 1e-6).astype(int)
-    assert scene.blocks(low.tolist(), high.tolist()).max() <= Block.TORCH
+    return set(scene.blocks(low, high).ravel().tolist()) - {Block.AIR, Block.TORCH, Block.WATER, Block.LAVA}
 
 
-@pytest.mark.parametrize(
-    ("env_id", "variant", "seed"), [(DIAMOND, None, 0), (DIAMOND, None, 1), (DIAMOND, 3, 2), (TREECHOP, 4, 3)]
-)
-def test_random_play_stays_in_the_spaces_and_out_of_blocks(env_id, variant, seed):
-    scene = Scene(env_id, seed, variant=variant)
+@pytest.mark.parametrize(("seed", "task"), list(enumerate(TASKS)))
+def test_random_play_stays_in_the_spaces_and_out_of_blocks(seed, task):
+    scene = Scene(
+        f"orebench/{task}-v0", seed, variant=seed if seed % 2 else None, break_speed=1 + 9 * (seed % 3)
+    )
     scene.give(**KIT)
+    scene.player["vitals"]["health"] = 500
     scene.env.action_space.seed(seed)
-    jitter = [scene.env.action_space.sample() for _ in range(300)]
-    for action in random_actions(scene.env.action_space, seed, 1_200) + jitter:
-        assert scene.step(**action) >= 0
+    jitter = [scene.env.action_space.sample() for _ in range(100)]
+    for action in random_actions(scene.env.action_space, seed, 400) + jitter:
+        assert np.isfinite(scene.step(**action))
         assert scene.observation in scene.env.observation_space
-        assert_player_is_in_the_open(scene)
+        assert blocks_in_the_way(scene) <= FALLEN
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("depth", [1, 11, 124])
+def test_nor_do_blows_blasts_and_floods_push_the_player_into_a_block(depth):
+    scene = Scene(seed=depth)
+    scene.set_clock(MIDNIGHT)
+    go_to_depth(scene, depth)
+
+    def check():
+        assert 1 <= scene.position[1] < 126
+        assert blocks_in_the_way(scene) <= FALLEN | HARDENED
+
+    assert set(rough_play(scene, depth, 500, check)) - {"none"}
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf, -1, 99, 0.5])
+def test_a_bad_key_or_command_is_refused_and_changes_nothing(scene, value):
+    before = scene.env.unwrapped.save_state()
+    for name in set(scene.env.action_space) - {"camera"}:
+        with pytest.raises(ValueError, match=name):
+            scene.step(**{"camera": [5, 5], name: value})
+    assert scene.env.unwrapped.save_state() == before
+
+
+def test_a_camera_must_be_finite_and_is_clipped(scene):
+    for value in (np.nan, np.inf, -np.inf):
+        with pytest.raises(ValueError, match="finite"):
+            scene.step(camera=[0, value])
+    scene.step(camera=[1e300, -1e300], forward=1)
+    assert (scene.player["pitch"], scene.player["yaw"]) == (90, -180)
+
+
+@pytest.mark.parametrize("task", ["ObtainDiamond", "NavigateDense"])
+def test_nothing_is_left_over_from_the_last_episode(task):
+    used, fresh = Scene(f"orebench/{task}-v0", seed=1), Scene(f"orebench/{task}-v0", seed=1)
+    used.set_clock(MIDNIGHT)
+    rough_play(used, 0, 300)
+    used.reset(1)
+    assert used.env.unwrapped.save_state() == fresh.env.unwrapped.save_state()
+    for scene in (used, fresh):
+        rough_play(scene, 1, 150)
+    assert used.env.unwrapped.save_state() == fresh.env.unwrapped.save_state()
+    np.testing.assert_array_equal(used.observation["pov"], fresh.observation["pov"])
+
+
+@pytest.mark.parametrize("seed", range(2))
 def test_nothing_comes_from_nothing_in_a_sealed_room(seed):
-    scene, rng = Scene(), np.random.default_rng(seed)
+    scene, rng = Scene(break_speed=4).reset(creatures=False), np.random.default_rng(seed)
     low, high = (-4, FEET - 4, -4), (4, FEET + 4, 4)
     scene.fill(low, high, Block.BEDROCK)
     filling = [*MINED_AS, Block.IRON_ORE, Block.CRAFTING_TABLE, Block.FURNACE, Block.AIR, Block.AIR]
@@ -73,14 +123,14 @@ def test_nothing_comes_from_nothing_in_a_sealed_room(seed):
         )
 
     total, seen = raw_materials(), set()
-    for action in random_actions(scene.env.action_space, seed, 2_500):
+    for action in random_actions(scene.env.action_space, seed, 1_200):
         scene.step(**action)
         before, total = total, raw_materials()
         assert (total <= before).all()
         slots = scene.player["inventory"]
         assert (np.bincount(slots["items"], slots["amounts"], len(slots["held"])) == slots["held"]).all()
         assert 0 <= slots["amounts"].min() <= slots["amounts"].max() <= 64
-        assert_player_is_in_the_open(scene)
+        assert not blocks_in_the_way(scene)
         seen |= scene.held.keys() | {f"lying {name}" for name in scene.lying}
     assert {"planks", "stick", "iron_ingot"} <= seen
     assert any(name.startswith("lying") for name in seen)

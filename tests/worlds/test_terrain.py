@@ -77,6 +77,8 @@ def test_grass_lies_on_three_of_dirt_above_sea_level(forest):
     assert all((forest[x, y - depth, z] == Block.DIRT).all() for depth in (1, 2, 3))
     assert (forest[x, y - 4, z] == Block.STONE).mean() > 0.6
     assert forest.min() >= Block.AIR
+    assert not np.isin(forest, [Block.WATER, Block.LAVA]).any()
+    assert not (forest[:, :63] == Block.AIR).any()
 
 
 def test_a_forest_has_the_games_trees(forest):
@@ -91,20 +93,9 @@ def test_a_forest_has_the_games_trees(forest):
     assert np.isin(forest[x, y + trunks + 1, z], [Block.OAK_LEAVES, Block.BIRCH_LEAVES]).all()
 
 
-def test_the_player_starts_at_rest_on_grass():
-    scene = Scene(TREECHOP)
-    for seed in range(40):
-        start = scene.reset(seed).position
-        x, y, z = np.floor(start).astype(int).tolist()
-        column = scene.blocks((x, y - 1, z), (x, y + 1, z))
-        assert column.ravel().tolist() == [Block.GRASS, Block.AIR, Block.AIR]
-        scene.step(3)
-        assert scene.position.tolist() == start.tolist()
-
-
 @pytest.mark.parametrize("yaw", [0, 90])
 def test_edits_and_the_view_outlast_a_long_walk(yaw):
-    scene = Scene()
+    scene = Scene().reset(creatures=False)
     home = scene.position
     x, y, z = np.floor(home).astype(int).tolist()
     scene.fill((x - 2, y - 20, z + 2), (x, y + 1, z + 4), Block.AIR)
@@ -130,9 +121,9 @@ def test_edits_and_the_view_outlast_a_long_walk(yaw):
     while np.abs(scene.position[::2]).max() > 2:
         scene.step(forward=1, sprint=1)
         assert scene.position[1] == FEET
-    scene.step(10)
+    scene.step(20)
 
+    scene.set_clock(0)  # the sun and the clouds have moved
     scene.stand(*home, pitch=20)
-    scene.step(10)
     np.testing.assert_array_equal(scene.observation["pov"], view)
     np.testing.assert_array_equal(scene.surroundings()[0], blocks)

@@ -45,10 +45,10 @@ def start_episode(world: World, rules: Rules, draft: Draft) -> None:
     seed, player = world.next_seed, world.player
     world.next_seed = mix(seed, Purpose.NEXT_WORLD)
     world.tick, world.score = 0, 0.0
-    world.drop_count = world.falling_count = world.stirred_count = world.creature_count = (
-        world.arrow_count
-    ) = 0
+    world.drop_count = world.falling_count = world.stirred_count = 0
+    world.creature_count = world.arrow_count = 0
     discard(world.picture)
+    blank(world.intent)
     blank(player)
     # The game looks around for a good place to start. Trying other seeds comes to the same.
     while not _spawn(player, world.terrain, draft, seed, rules):

@@ -57,6 +57,7 @@ class Vitals(Record):
     health: float
     immunity: int  # ticks left in which only a harder blow than the last does harm
     last_blow: float
+    last_harm: int  # its kind
     burning: int  # ticks left
     air: int
 

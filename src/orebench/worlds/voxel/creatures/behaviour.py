@@ -14,7 +14,7 @@ from orebench.worlds.voxel.creatures.spawning import felt_light, remove_creature
 from orebench.worlds.voxel.daylight import dimming_at
 from orebench.worlds.voxel.physics.bodies import apart, cell_holding, collides, raised
 from orebench.worlds.voxel.physics.drops import spawn_drop
-from orebench.worlds.voxel.physics.health import SECOND, endure, land
+from orebench.worlds.voxel.physics.health import SECOND, Harm, endure, land
 from orebench.worlds.voxel.physics.movement import eye_of
 from orebench.worlds.voxel.physics.travel import (
     ADRIFT,
@@ -88,7 +88,9 @@ def _live(world: World, draft: Draft, creature: Creature, dimming: int, thinks: 
     if thinks:
         _think(world, draft, creature, distance, dimming, seed)
     speed = rule.speed if creature.walking else 0.0
-    if creature.roused and rule.attack:
+    if creature.vitals.health <= 0.0:  # struck down in this tick, so it does not strike back
+        speed = 0.0
+    elif creature.roused and rule.attack:
         speed = rule.speed if _hunt(world, draft, creature, distance, seed) else 0.0
         if rule.attack == Attack.EXPLODE and creature.windup >= rule.attack_every:
             explode(world, draft, creature, seed)
@@ -140,7 +142,7 @@ def _hunt(world: World, draft: Draft, creature: Creature, distance: float, seed:
     if in_reach and creature.windup >= rule.attack_every and rule.attack != Attack.EXPLODE:
         creature.windup = 0
         if rule.attack == Attack.STRIKE:
-            hit_player(world, rule.harm, creature.body)
+            hit_player(world, rule.harm, Harm.BLOW, creature.body)
         else:
             shoot(world, _eye_of(creature), seed)
     return not in_reach

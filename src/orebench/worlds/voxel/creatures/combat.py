@@ -7,7 +7,7 @@ from orebench.worlds.numerics import length, mix, uniform
 from orebench.worlds.voxel.physics.bodies import Body, apart, box_of, cell_holding, launch, raised
 from orebench.worlds.voxel.physics.crosshair import enter_box, first_block
 from orebench.worlds.voxel.physics.drops import spawn_drop
-from orebench.worlds.voxel.physics.health import hurt
+from orebench.worlds.voxel.physics.health import Harm, hurt
 from orebench.worlds.voxel.physics.inventory import HAND, wear_hand
 from orebench.worlds.voxel.physics.movement import eye_of
 from orebench.worlds.voxel.physics.stirring import change_block
@@ -32,13 +32,25 @@ _BLAST_RADIUS, _CRATER_RADIUS, _BLOCK_SURVIVAL = 6.0, 3, 1 / 3
 
 
 @kernel
+def _time_to_meet(start: Point, direction: Point, body: Body, margin: float) -> float:
+    """When a line meets a body's box, grown by a margin. From inside, it meets it at once."""
+    (west, bottom, north), (east, top, south) = box_of(body)
+    low, high = (
+        (west - margin, bottom - margin, north - margin),
+        (east + margin, top + margin, south + margin),
+    )
+    if low[X] <= start[X] <= high[X] and low[Y] <= start[Y] <= high[Y] and low[Z] <= start[Z] <= high[Z]:
+        return 0.0
+    return enter_box(start, direction, low, high)[0]
+
+
+@kernel
 def creature_aimed_at(world: World, within: float) -> int:
     eye, look = eye_of(world.player), facing(world.player.yaw, world.player.pitch)
     aimed_at, nearest = NOBODY, min(within, _REACH)
     for index in range(world.creature_count):
         if apart(world.creatures[index].body, world.player.body) < 2 * _REACH:
-            low, high = box_of(world.creatures[index].body)
-            distance = enter_box(eye, look, low, high)[0]
+            distance = _time_to_meet(eye, look, world.creatures[index].body, 0.0)
             if distance < nearest:
                 aimed_at, nearest = index, distance
     return aimed_at
@@ -53,7 +65,8 @@ def hit_creature(world: World, within: float) -> bool:
     creature, weapon = world.creatures[index], ITEMS[player.inventory.items[HAND]]
     charge = min((world.tick - player.last_swing + 0.5) / weapon.recovery, 1.0)
     player.last_swing, creature.roused = world.tick, ROUSED_FOR
-    if hurt(creature.vitals, weapon.blow * (_WEAKEST_SWING + (1.0 - _WEAKEST_SWING) * charge * charge)):
+    strength = _WEAKEST_SWING + (1.0 - _WEAKEST_SWING) * charge * charge
+    if hurt(creature.vitals, weapon.blow * strength, Harm.BLOW):
         _knock_back(creature.body, player.body)
         wear_hand(player.inventory, _WEAR)
         player.stomach.exhaustion += _TOIL
@@ -61,8 +74,8 @@ def hit_creature(world: World, within: float) -> bool:
 
 
 @kernel
-def hit_player(world: World, harm: float, source: Body) -> None:
-    if hurt(world.player.vitals, harm):
+def hit_player(world: World, harm: float, kind: int, source: Body) -> None:
+    if hurt(world.player.vitals, harm, kind):
         _knock_back(world.player.body, source)
         world.player.stomach.exhaustion += _TOIL
 
@@ -126,15 +139,13 @@ def update_arrows(world: World, draft: Draft) -> None:
 def _fly(world: World, draft: Draft, arrow: Body) -> bool:
     """Returns whether the arrow is still in flight."""
     start, step = raised(arrow, 0.0), (arrow.velocity[X], arrow.velocity[Y], arrow.velocity[Z])
-    (west, bottom, north), (east, top, south) = box_of(world.player.body)
-    low = (west - _ARROW_GRAZE, bottom - _ARROW_GRAZE, north - _ARROW_GRAZE)
-    time = enter_box(start, step, low, (east + _ARROW_GRAZE, top + _ARROW_GRAZE, south + _ARROW_GRAZE))[0]
+    time = _time_to_meet(start, step, world.player.body, _ARROW_GRAZE)
     flown = min(time, 1.0)
     end = (start[X] + step[X] * flown, start[Y] + step[Y] * flown, start[Z] + step[Z] * flown)
     if apart(arrow, world.player.body) > ACTIVE_WITHIN or not can_see(world.terrain, draft, start, end):
         return False
     if time <= 1.0:
-        hit_player(world, BREEDS[Breed.SKELETON].harm, arrow)
+        hit_player(world, BREEDS[Breed.SKELETON].harm, Harm.ARROW, arrow)
         return False
     for axis in range(3):
         arrow.position[axis] = end[axis]
@@ -150,7 +161,7 @@ def explode(world: World, draft: Draft, creature: Creature, seed: int) -> None:
     impact = 1.0 - apart(creature.body, world.player.body) / _BLAST_RADIUS
     if impact > 0.0 and can_see(terrain, draft, centre, raised(world.player.body, 1.0)):
         harm = (impact * impact + impact) / 2 * (BREEDS[creature.breed].harm - 1.0) + 1.0
-        hit_player(world, float(math.floor(harm)), creature.body)
+        hit_player(world, float(math.floor(harm)), Harm.BLAST, creature.body)
     prepare(terrain, draft, *centre, _CRATER_RADIUS + 2, True)
     x, y, z = cell_holding(centre)
     if block_at(terrain, x, y, z) == Block.WATER:

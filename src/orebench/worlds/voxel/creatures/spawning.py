@@ -18,6 +18,7 @@ from orebench.worlds.voxel.terrain.window import (
     CHUNK,
     FULL_LIGHT,
     GLOW_SHIFT,
+    Chunk,
     Point,
     Terrain,
     X,
@@ -79,9 +80,18 @@ def _add_herd(world: World, west: int, north: int, seed: int) -> None:
         own = mix(seed, 10 + member)
         x = below(seed, 2, CHUNK - _HERD_SPREAD) + below(own, 0, _HERD_SPREAD + 1)
         z = below(seed, 3, CHUNK - _HERD_SPREAD) + below(own, 1, _HERD_SPREAD + 1)
-        if BIOMES[chunk.biomes[z, x]].grassy:
+        if BIOMES[chunk.biomes[z, x]].grassy and not _has_trunk(chunk, west + x, north + z):
             position = (west + x + 0.5, chunk.ground[z, x] + 1.0, north + z + 0.5)
             add_creature(world, breed, position, 360.0 * uniform(own, 2))
+
+
+@kernel
+def _has_trunk(chunk: Chunk, x: int, z: int) -> bool:
+    for index in range(chunk.tree_count):
+        tree = chunk.trees[index]
+        if tree.x == x and tree.z == z:
+            return True
+    return False
 
 
 @kernel

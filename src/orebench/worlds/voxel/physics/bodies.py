@@ -102,18 +102,33 @@ def touches(terrain: Terrain, body: Body, block: int, sideways: float, upright: 
 
 
 @kernel
+def _is_barred(terrain: Terrain, body: Body, axis: int, layer: int) -> bool:
+    """Whether any block of one layer across an axis is in line with the body."""
+    only = range(layer, layer + 1)
+    for y in only if axis == Y else cells_spanned(body, Y, 0.0):
+        for z in only if axis == Z else cells_spanned(body, Z, 0.0):
+            for x in only if axis == X else cells_spanned(body, X, 0.0):
+                if is_solid(terrain, x, y, z):
+                    return True
+    return False
+
+
+@kernel
 def _slide(terrain: Terrain, body: Body, axis: int, distance: float) -> bool:
-    """Move along one axis, up to the first block in the way. Returns whether there was one."""
+    """Move along one axis, up to the first block in the way. Returns whether there was one.
+
+    A block that the body is already in, such as fallen gravel, is not in the way.
+    """
     low, high = extent(body, axis)
-    sign = 1.0 if distance > 0.0 else -1.0
-    gap = math.ceil(high - SKIN) - high if distance > 0.0 else low - math.floor(low + SKIN)
+    sign = 1 if distance > 0.0 else -1
+    layer = math.ceil(high - SKIN) if distance > 0.0 else math.floor(low + SKIN) - 1
+    gap = layer - high if distance > 0.0 else low - (layer + 1)
     while gap < abs(distance):
-        probe = sign * (gap + 2 * SKIN)
-        if collides(terrain, body, (probe * (axis == X), probe * (axis == Y), probe * (axis == Z))):
+        if _is_barred(terrain, body, axis, layer):
             body.position[axis] += sign * gap
             body.velocity[axis] = 0.0
             return True
-        gap += 1.0
+        layer, gap = layer + sign, gap + 1.0
     body.position[axis] += distance
     return False
 

@@ -58,7 +58,6 @@ def navigate(world: World) -> float:
     compass.swing = (compass.swing + _PULL * wrap_degrees(_true_angle(world) - compass.needle)) * _DAMPING
     compass.needle, compass.distance = wrap_degrees(compass.needle + compass.swing), _distance_left(world)
     if touches(world.terrain, world.player.body, Block.DIAMOND_BLOCK, _CONTACT, _CONTACT):
-        world.player.inventory.most_held[Item.DIAMOND_BLOCK] = (
-            1  # so that it pays and ends like any milestone
-        )
+        # So that it pays and ends like any milestone.
+        world.player.inventory.most_held[Item.DIAMOND_BLOCK] = 1
     return before - compass.distance

@@ -12,6 +12,7 @@ STROKE = 0.04  # what jumping adds to the speed upwards in a liquid
 _STANDSTILL = 0.003
 _GROUND_DRAG, _AIR_DRAG, _VERTICAL_DRAG, _WATER_DRAG, _LAVA_DRAG = 0.546, 0.91, 0.98, 0.8, 0.5
 _SINKING = 0.02
+_FALL_KEPT_IN_LAVA = 0.5  # at each tick
 _WADING = 0.4  # a liquid takes hold from this far above the feet
 _BANK_HEIGHT, _CLAMBER = 0.6, 0.3
 
@@ -60,8 +61,9 @@ def travel(
     body.velocity[Z] *= drag
 
     body.fallen += max(start - body.position[Y], 0.0)
-    if body.fallen and medium_of(terrain, body) == Block.WATER:
-        body.fallen = 0.0
+    ends_in = medium_of(terrain, body) if body.fallen else Block.AIR.value
+    if ends_in != Block.AIR:
+        body.fallen *= _FALL_KEPT_IN_LAVA if ends_in == Block.LAVA else 0.0
     fall = body.fallen if body.on_ground else 0.0
     body.fallen -= fall
     return fall
