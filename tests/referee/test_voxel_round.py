@@ -1,12 +1,14 @@
-"""A small hidden round in the real world."""
+"""Small hidden rounds in the real world."""
 
 import av
 import gymnasium
 import numpy as np
+import pytest
 
 from orebench import demos
 from orebench.referee.entry import find_entry
 from orebench.referee.episodes import episode_seed
+from orebench.referee.errors import UserError
 from orebench.referee.stage import set_stage
 from orebench.referee.tape import read_actions
 
@@ -65,3 +67,58 @@ def test_a_randomized_and_obfuscated_round_of_obtain_diamond(arena):
     steps = [env.step(action) for action in read_actions(tape, env.action_space, 0)]
     assert np.sum([step[1] for step in steps]) == played["returns"][0]
     assert steps[-2][0]["pov"].tobytes() == last_view.read_bytes()
+
+
+PROBE = """
+from gymnasium.vector.utils import batch_space
+
+def train(task, model_dir):
+    envs, env = task.make_vec(2), task.make()
+    for each in (envs, env):
+        for options in ({"state": b"saved"}, {"state": [b"saved", None]}, {"other": 1}):
+            try:
+                each.reset(options=options)
+            except ValueError as error:
+                note(refusal=str(error))
+    env.reset()
+    note(info=env.step(env.action_space.sample())[4], saves=hasattr(env.unwrapped, "save_state"))
+    note(actions=str(task.action_space))
+
+def load(task, model_dir):
+    return lambda obs, reward, first: batch_space(task.action_space, len(first)).sample()
+"""
+
+
+@pytest.mark.parametrize(("obfuscate", "space"), [(False, "(25)"), (True, "(64,)")])
+def test_an_entry_plays_discrete_actions_and_gets_no_states_and_no_info(arena, obfuscate, space):
+    options = {
+        "actions": "discrete",
+        "break_speed": 100,
+        "max_episode_steps": 5,
+        "strengths": {"actions": 0.5},
+    }
+    domain = {"env": "orebench/ObtainIronPickaxe-v0", "options": options}
+    competition = arena.competition(domain, randomize=True, obfuscate=obfuscate, episodes=2)
+    result = arena.run(competition, arena.entry("probe", PROBE))["probe"]
+    assert (result["status"], result["forfeited"], result["samples_used"]) == ("scored", 0, 2)
+    *refusals, seen, spaces = arena.notes("probe")
+    assert ["option" in note["refusal"] for note in refusals] == [True] * 6
+    assert seen == {"info": {}, "saves": False}
+    assert space in spaces["actions"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        (
+            {"options": {"actions": "discrete"}, "demos": {"episodes": 1}},
+            'demonstrator cannot play with actions = "discrete".*give demos a policy',
+        ),
+        ({"options": {"strengths": {"textures": 0.5}}}, "strengths.*needs a variant"),
+    ],
+    ids=["discrete demonstrations", "strengths in the unchanged world"],
+)
+def test_options_that_cannot_be_honoured_are_refused_before_any_work(arena, settings, message):
+    with pytest.raises(UserError, match=message):
+        arena.run(arena.competition({"env": "orebench/Treechop-v0"} | settings), find_entry("builtin:random"))
+    assert not arena.out.exists()

@@ -11,7 +11,7 @@ import gymnasium as gym
 import pytest
 
 from .play import play_alone, play_together, sample_digests
-from .scenes import DIAMOND, TREECHOP
+from .scenes import DIAMOND, MIDNIGHT, TREECHOP, Scene
 
 SEEDS = [0, 1, 2**64 - 1, 2**63, 2**32, 2**32 + 1]
 
@@ -54,6 +54,20 @@ def test_a_batch_of_one_plays_as_a_single_world(expected):
 def test_rendering_changes_nothing(expected):
     env = gym.make(DIAMOND, render_mode="rgb_array", render_size=100)
     assert [play_alone(env, seed, after_step=env.render) for seed in SEEDS[:2]] == expected[:2]
+
+
+def test_rendering_changes_nothing_at_night_when_creatures_come_and_go():
+    def state_after_a_night(render):
+        scene = Scene(render_mode="rgb_array", render_size=129)
+        scene.set_clock(MIDNIGHT)
+        for step in range(400):
+            scene.step(forward=1, jump=1, camera=[0, 1])
+            if render and step % 5 == 0:
+                scene.env.render()
+        assert len(scene.creatures)
+        return scene.env.unwrapped.save_state()
+
+    assert state_after_a_night(render=True) == state_after_a_night(render=False)
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")

@@ -1,21 +1,19 @@
-"""Spaces, step limits, rewards and refusals."""
+"""Step limits, rewards and refusals."""
 
 import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
-from gymnasium.spaces import Box, Discrete
-from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.utils.env_checker import data_equivalence
 
 from orebench.worlds.voxel.tables.blocks import Block
 
 from .play import leaves
 from .scenes import AHEAD, DIAMOND, EYES, TREECHOP, Scene
 
+NAVIGATE = "orebench/Navigate-v0"
 IDS = [DIAMOND, TREECHOP, "orebench/ObtainDiamondVectorObf-v0", "orebench/TreechopVectorObf-v0"]
-KEYS = ["attack", "back", "forward", "jump", "left", "right", "sneak", "sprint"]
 TOOLS = ("iron_axe", "iron_pickaxe", "stone_axe", "stone_pickaxe", "wooden_axe", "wooden_pickaxe")
-POV = Box(0, 255, (64, 64, 3), np.uint8)
 MILESTONES = {
     "log": 1,
     "planks": 2,
@@ -46,70 +44,19 @@ def envs():
     return envs
 
 
-@pytest.mark.smoke
-def test_obtain_diamond_has_minerls_observations(env):
-    space = env.observation_space
-    assert list(space) == ["equipped_items", "inventory", "pov"]
-    assert space["pov"] == POV
-    assert " ".join(space["inventory"]) == (
-        "coal cobblestone crafting_table dirt furnace iron_axe iron_ingot iron_ore iron_pickaxe log planks "
-        "stick stone stone_axe stone_pickaxe torch wooden_axe wooden_pickaxe"
-    )
-    assert all(count == Box(0, 2304, (), np.int32) for count in space["inventory"].values())
-    hand = space["equipped_items"]["mainhand"]
-    assert hand["damage"] == hand["maxDamage"] == Box(-1, 1562, (), np.int64)
-    assert hand["type"].names == ("none", "air", *TOOLS[:2], "other", *TOOLS[2:])
-
-
-def test_obtain_diamond_has_minerls_actions(env):
-    commands = {
-        "craft": ("none", "crafting_table", "planks", "stick", "torch"),
-        "equip": ("none", "air", *TOOLS),
-        "nearbyCraft": ("none", "furnace", *TOOLS),
-        "nearbySmelt": ("none", "coal", "iron_ingot"),
-        "place": ("none", "cobblestone", "crafting_table", "dirt", "furnace", "stone", "torch"),
-    }
-    space = env.action_space
-    assert list(space) == sorted([*KEYS, "camera", *commands])
-    assert all(space[key] == Discrete(2) for key in KEYS)
-    assert space["camera"] == Box(-180, 180, (2,), np.float32)
-    assert {name: space[name].names for name in commands} == commands
-    assert all(space[name] == Discrete(len(names)) for name, names in commands.items())
-
-
-def test_treechop_has_only_a_view_keys_and_a_camera():
-    env = gym.make(TREECHOP)
-    assert env.observation_space.spaces == {"pov": POV}
-    assert list(env.action_space) == sorted([*KEYS, "camera"])
-
-
-@pytest.mark.parametrize("env_id", IDS)
-@pytest.mark.filterwarnings("ignore:.*(symmetric and normalized|different from the unwrapped)")
-def test_gymnasiums_checker_passes(env_id):
-    env = gym.make(env_id, render_mode="rgb_array", render_size=64)
-    check_env(env)
-    assert env.reset(seed=0)[0] in env.observation_space
-
-
-@pytest.mark.parametrize(("env_id", "limit"), list(zip(IDS, [18_000, 8_000] * 2, strict=True)))
-def test_step_limits_are_minerls(env_id, limit):
-    assert gym.spec(env_id).max_episode_steps == limit
-    assert gym.make_vec(env_id, 1).unwrapped.batch.rules["step_limit"] == limit
-
-
 def test_an_idle_episode_is_truncated_at_the_limit():
-    env, envs = gym.make(TREECHOP), gym.make_vec(TREECHOP, 1)
+    env, envs = gym.make(NAVIGATE), gym.make_vec(NAVIGATE, 1)
     env.reset(seed=0)
     envs.reset(seed=0)
-    expected = [(0, False, False)] * 7_999 + [(0, False, True)]
-    assert [env.step({})[1:4] for _ in range(8_000)] == expected
-    assert [tuple(part.item() for part in envs.step({})[1:4]) for _ in range(8_000)] == expected
+    expected = [(0, False, False)] * 5_999 + [(0, False, True)]
+    assert [env.step({})[1:4] for _ in range(6_000)] == expected
+    assert [tuple(part.item() for part in envs.step({})[1:4]) for _ in range(6_000)] == expected
 
 
 def test_a_full_log_of_edits_truncates_the_episode(scene):
     scene.give(dirt=2)
     scene.put((0, EYES, 4), Block.BEDROCK)
-    scene.terrain["edit_count"] = 65_534
+    scene.terrain["edit_count"] = 65_535
     scene.step()
     assert not scene.truncated
     scene.step(place="dirt")
@@ -189,6 +136,7 @@ def test_keys_left_out_are_released(scene):
     [
         ({"foward": 1}, "no action 'foward'.*forward"),
         ({"forward": 2}, "'forward' takes 0 or 1"),
+        ({"forward": 10**400}, "'forward' takes 0 or 1"),
         ({"forward": -1}, "'forward' takes 0 or 1"),
         ({"jump": 0.5}, "'jump' takes 0 or 1"),
         ({"sneak": np.nan}, "'sneak' takes 0 or 1, not nan"),
@@ -204,7 +152,7 @@ def test_keys_left_out_are_released(scene):
         ({"craft": {}}, "'craft' takes 0 to 4"),
         ({"camera": [np.inf, 0]}, "'camera' takes finite numbers, not inf"),
     ],
-    ids=str,
+    ids=lambda value: str(value)[:30],
 )
 def test_a_wrong_action_is_named_and_takes_no_step(env, action, message):
     with pytest.raises(ValueError, match=message):
@@ -278,6 +226,11 @@ def test_a_wrong_reset_option_is_named(env, envs, options):
         ("variant", 1.5),
         ("variant", "7"),
         ("variant", True),
+        ("break_speed", 0),
+        ("break_speed", np.nan),
+        ("break_speed", "100"),
+        ("actions", "continuous"),
+        ("strengths", 0.5),
         ("render_mode", "ansi"),
         ("render_size", 0),
         ("render_size", 4097),

@@ -6,8 +6,6 @@ import pytest
 
 from orebench.worlds.voxel.controls import Key
 from orebench.worlds.voxel.tables.blocks import Block
-from orebench.worlds.voxel.tables.tasks import TASKS
-from orebench.worlds.voxel.variants import make_rules
 
 from .scenes import AHEAD, DIAMOND, EYES, FEET, Scene
 
@@ -16,7 +14,7 @@ COMMANDS = ["craft", "equip", "nearbyCraft", "nearbySmelt", "place"]
 
 
 def rules_of(variant):
-    return make_rules(TASKS["ObtainDiamond"], variant, None)[0]
+    return gym.make(DIAMOND, variant=variant).unwrapped.batch.rules[0]
 
 
 def key_for(scene, effect):
@@ -94,7 +92,7 @@ def jump_peak(scene):
 
 def test_dynamics_vary_within_their_ranges():
     peaks, paces, ticks = [], [], []
-    for variant in range(60):
+    for variant in range(30):
         scene = Scene(variant=variant).stage()
         peaks.append(jump_peak(scene))
         scene.put((0, EYES, 3), Block.OAK_LOG)

@@ -6,22 +6,17 @@ import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
+from .alike import assert_same, sampled_steps
 from .play import random_actions, stacked
 from .scenes import DIAMOND, TREECHOP, give
 
 ROWS = 3
 
 
-def assert_same(ours, theirs):
-    if isinstance(theirs, dict):
-        assert ours.keys() == theirs.keys()
-        for name in theirs:
-            assert_same(ours[name], theirs[name])
-    elif isinstance(theirs, tuple) or getattr(theirs, "dtype", None) == np.object_:
-        for one, other in zip(ours, theirs, strict=True):
-            assert_same(one, other)
-    else:
-        np.testing.assert_array_equal(ours, theirs, strict=True)
+def drop_from_a_height(world):
+    body = world["player"]["body"]
+    body["fallen"], body["velocity"] = 50.0, (0.0, -3.0, 0.0)
+    body["on_ground"] = False
 
 
 def make_both(env_id, mode=AutoresetMode.NEXT_STEP, **options):
@@ -40,23 +35,43 @@ def test_a_batch_matches_sync_vector_env_step_for_step(env_id, mode):
     def reset_both(mask, seed=None):
         assert_same(*(envs.reset(seed=seed, options={"reset_mask": mask.copy()}) for envs in (ours, theirs)))
 
-    encode, endings = getattr(ours, "encode_action", dict), np.zeros(2)
+    encode, endings = getattr(ours, "encode_action", dict), np.zeros(3)
     scripts = [random_actions(ours.unwrapped.single_action_space, row, 40) for row in range(ROWS)]
     for step, actions in enumerate(zip(*scripts, strict=True)):
         if step in (3, 10):  # a win on its own, and one on the last step allowed
             row = step % ROWS
             give(ours.unwrapped.batch.worlds[row], log=64, diamond=1)
             give(theirs.envs[row].unwrapped.batch.worlds[0], log=64, diamond=1)
+        if step in (14, 26):  # falls to the death
+            for world in ours.unwrapped.batch.worlds[1], theirs.envs[1].unwrapped.batch.worlds[0]:
+                drop_from_a_height(world)
         results = ours.step(encode(stacked(actions)))
         assert_same(results, theirs.step(encode(stacked(actions))))
-        endings += results[2].sum(), results[3].sum()
+        last_info = results[4].get("final_info", results[4])
+        endings += results[2].sum(), results[3].sum(), (results[2] & (last_info["health"] == 0)).sum()
         ended = results[2] | results[3]
         if ended.any() and (mode is AutoresetMode.DISABLED or step > 30):
             reset_both(ended)
         if step == 17:
             reset_both(np.array([True, False, True]), [8, 9, None])
-    assert endings[0] == 2
-    assert endings[1] >= 6
+    terminations, truncations, deaths = endings
+    assert (terminations, deaths) == (4, 2)
+    assert truncations >= 6
+
+
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+@pytest.mark.parametrize(
+    ("task", "options"),
+    [
+        ("NavigateDense", {}),
+        ("NavigateExtremeDenseVectorObf", {}),
+        ("ObtainIronPickaxeDense", {"actions": "discrete", "break_speed": 100, "variant": 1}),
+        ("TreechopVectorObf", {"actions": "discrete"}),
+    ],
+)
+def test_so_do_batches_of_the_other_tasks_and_options(task, options, mode):
+    both = make_both(f"orebench/{task}-v0", mode, max_episode_steps=6, **options)
+    assert_same(*([envs.reset(seed=0), *sampled_steps(envs, 15)] for envs in both))
 
 
 @pytest.mark.smoke

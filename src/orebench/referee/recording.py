@@ -52,15 +52,15 @@ def _try_demonstrator(world: World) -> None:
     plain = world.traits.plain
     with Episodes(world, PRACTICE, rows=1, threads=1) as episodes:
         episodes.refill(lambda: True)
-        actions = episodes.envs.unwrapped.demonstrator()()  # type: ignore[attr-defined]
-    try:
-        ActionPort(Buffers(plain.observation_space, plain.action_space, 1)).write(actions)
-    except ActionError as error:
-        options = format_options(played_options(world, world.settings.options))
-        raise UserError(
-            f"its scripted demonstrator cannot play with {options or 'the default options'}. {error} "
-            'Change the options, or give demos a policy = "file.py:name" or a path.'
-        ) from error
+        try:
+            actions = episodes.envs.unwrapped.demonstrator()()  # type: ignore[attr-defined]
+            ActionPort(Buffers(plain.observation_space, plain.action_space, 1)).write(actions)
+        except ValueError as error:
+            options = format_options(played_options(world, world.settings.options))
+            raise UserError(
+                f"its scripted demonstrator cannot play with {options or 'the default options'}. {error} "
+                'Change the options, or give demos a policy = "file.py:name" or a path.'
+            ) from error
 
 
 def _policy(world: World, reference: str, episodes: Episodes) -> Policy:

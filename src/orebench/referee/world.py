@@ -97,7 +97,11 @@ class World:
     def traits(self) -> Traits:
         """Plays a step, so a broken environment shows here, and kernels are compiled on nobody's time."""
         if self.variant is not None:
-            unchanged = replace(self, variant=None).make_plain(1, AutoresetMode.DISABLED, 1)
+            options = {name: value for name, value in self.settings.options.items() if name != "strengths"}
+            settings = self.settings.model_copy(update={"options": options})
+            unchanged = replace(self, settings=settings, variant=None).make_plain(
+                1, AutoresetMode.DISABLED, 1
+            )
             unchanged.close()
             if not unchanged.metadata.get("variants"):
                 raise UserError(

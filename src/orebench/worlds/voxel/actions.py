@@ -21,6 +21,7 @@ from orebench.worlds.voxel.tables.tasks import Interface
 
 _FIELDS = (*(key.name.lower() for key in Key), "camera", "camera", *CHOICES)
 _PLAIN_NUMBERS = (np.int64, bool, float)  # the commonest, which need no conversion
+_EXACT_IN_A_FLOAT = 2**53
 
 
 class ActionReader:
@@ -47,7 +48,8 @@ class ActionReader:
             if name not in self._places:
                 raise ValueError(f"There is no action {name!r}. The actions are {', '.join(self._places)}.")
             place, shape = self._places[name]
-            if type(value) in _PLAIN_NUMBERS and not shape:
+            kind = type(value)
+            if not shape and (kind in _PLAIN_NUMBERS or (kind is int and abs(value) < _EXACT_IN_A_FLOAT)):
                 controls[place] = value
             else:
                 controls[place] = _numbers(f"Action {name!r}", self.space[name], value, shape)
@@ -66,27 +68,21 @@ class ActionReader:
 class DiscreteReader:
     """One number or name for each environment."""
 
-    def __init__(self, interface: Interface, batch_shape: tuple[int, ...]) -> None:
+    def __init__(
+        self, effects: Mapping[str, str], interface: Interface, batch_shape: tuple[int, ...]
+    ) -> None:
         single, self._batch_shape = ActionReader(interface, ()), batch_shape
-        offered = {
-            name: action for name, action in DISCRETE_ACTIONS.items() if _is_offered(action, single.space)
-        }
-        self.space = Enumeration(offered)
-        self._rows = np.concatenate([single.read(action) for action in offered.values()])
+        self.space = Enumeration(effects)
+        self._rows = np.concatenate([single.read(DISCRETE_ACTIONS[effect]) for effect in effects.values()])
 
     def read(self, action: Any) -> Controls:
+        if type(action) in (int, np.int64) and not self._batch_shape and 0 <= action < len(self._rows):
+            return self._rows[action : action + 1]
         numbers = _numbers("The action", self.space, action, self._batch_shape).reshape(-1)
         valid = (numbers >= 0) & (numbers < len(self._rows)) & (numbers == np.floor(numbers))
         if not valid.all():
             raise _refusal("The action", self.space, numbers[~valid][0].item())
         return self._rows[numbers.astype(np.intp)]
-
-
-def _is_offered(action: Mapping[str, Any], space: Any) -> bool:
-    return all(
-        name in space.spaces and (not isinstance(value, str) or value in space[name].names)
-        for name, value in action.items()
-    )
 
 
 def _numbers(subject: str, space: Any, value: Any, shape: tuple[int, ...]) -> NDArray[Any]:

@@ -10,16 +10,28 @@ from orebench.worlds.voxel.controls import CHOICES, Key
 from orebench.worlds.voxel.options import Options
 from orebench.worlds.voxel.rules import make_rules
 from orebench.worlds.voxel.tables.blocks import Block
-from orebench.worlds.voxel.tables.breeds import SKIN_COUNT, Breed
+from orebench.worlds.voxel.tables.breeds import SKIN_COUNT, Breed, Skin
 from orebench.worlds.voxel.tables.items import Item
-from orebench.worlds.voxel.variants import textures_of
-from orebench.worlds.voxel.view.atlas import BOTTOM, FIRST_SKIN, SIDE
+from orebench.worlds.voxel.variants import discrete_effects, textures_of
+from orebench.worlds.voxel.view.atlas import BOTTOM, FIRST_ITEM, FIRST_SKIN, SIDE, TOP
 
 _AXES = ("pitch", "yaw")
 _BREAKABLE = [block for block in Block if block > Block.BEDROCK]
-_PICTURED = {
-    **{block.name.lower(): (int(block), SIDE) for block in Block if block >= Block.LAVA},
-    **{breed.name.lower(): (FIRST_SKIN + breed * SKIN_COUNT, BOTTOM) for breed in Breed},
+_FACES = {SIDE: "", TOP: " top", BOTTOM: " bottom"}
+# Every place in the atlas that is drawn, by name. Many hold the same picture.
+_PLACES = {
+    **{
+        block.name.lower() + suffix: (int(block), face)
+        for block in (Block.TORCH, *list(Block)[Block.LAVA :])
+        for face, suffix in _FACES.items()
+    },
+    **{f"dropped {item.name.lower()}": (FIRST_ITEM + item, SIDE) for item in Item},
+    **{f"{breed.name.lower()} face": (FIRST_SKIN + breed * SKIN_COUNT, BOTTOM) for breed in Breed},
+    **{
+        f"{breed.name} {skin.name}".lower(): (FIRST_SKIN + breed * SKIN_COUNT + skin, SIDE)
+        for breed in Breed
+        for skin in Skin
+    },
 }
 
 
@@ -36,9 +48,10 @@ def changes_of(options: Options) -> Changes:
     both = (replace(options, strengths=(0.0,) * len(options.strengths)), options)
     rules = [make_rules(each, None)[0] for each in both]
     textures = [textures_of(each).astype(np.uint8) for each in both]
+    places = _distinct_places(textures[0])
     return Changes(
-        _differing(*({name: each[place] for name, place in _PICTURED.items()} for each in textures)),
-        _differing(*(_effects(each["wiring"], options) for each in rules)),
+        _differing(*({name: each[place] for name, place in places.items()} for each in textures)),
+        _differing(*map(_effects, both, (each["wiring"] for each in rules), strict=True)),
         _differing(*(_numbers(each["dynamics"]) for each in rules)),
     )
 
@@ -47,7 +60,18 @@ def _differing(before: dict[str, Any], after: dict[str, Any]) -> dict[str, tuple
     return {name: (was, after[name]) for name, was in before.items() if not np.array_equal(was, after[name])}
 
 
-def _effects(wiring: Any, options: Options) -> dict[str, str]:
+def _distinct_places(textures: NDArray[np.uint8]) -> dict[str, tuple[int, int]]:
+    """One for each picture: a side if any shows it, so that dirt is not named as the bottom of grass."""
+    owners: dict[bytes, str] = {}
+    for name in sorted(_PLACES, key=lambda name: _PLACES[name][1] != SIDE or name.startswith("dropped")):
+        owners.setdefault(textures[_PLACES[name]].tobytes(), name)
+    return {name: place for name, place in _PLACES.items() if name in owners.values()}
+
+
+def _effects(options: Options, wiring: Any) -> dict[str, str]:
+    if options.discrete:
+        turns = zip(_AXES, wiring["gains"], strict=True)
+        return discrete_effects(options) | {axis: f"{axis} times {gain:.3g}" for axis, gain in turns}
     effects = {key.name.lower(): Key(wiring["keys"][key]).name.lower() for key in Key}
     for control, (axis, gain) in enumerate(zip(wiring["axes"], wiring["gains"], strict=True)):
         effects[f"camera[{control}]"] = f"{_AXES[axis]} times {gain:.3g}"

@@ -1,15 +1,18 @@
 """What the single and the batched environment share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+from gymnasium import Space
 
 from orebench.worlds.voxel import spaces
 from orebench.worlds.voxel.actions import ActionReader, DiscreteReader
 from orebench.worlds.voxel.batch import Batch
 from orebench.worlds.voxel.changes import Changes, changes_of
+from orebench.worlds.voxel.discrete import DISCRETE_ACTIONS
 from orebench.worlds.voxel.tables.tasks import EVERY_FIELD
+from orebench.worlds.voxel.variants import discrete_effects
 
 type Fields = dict[str, Any]
 
@@ -23,6 +26,8 @@ def check_seed(seed: object) -> None:
 
 
 def check_options(options: Fields | None, *known: str) -> None:
+    if options is not None and not isinstance(options, Mapping):
+        raise TypeError(f"reset's options must be a dict, not {type(options).__name__}.")
     for name in options or ():
         if name not in known:
             raise ValueError(f"reset has no option {name!r}. It takes {', '.join(known) or 'none'}.")
@@ -30,6 +35,7 @@ def check_options(options: Fields | None, *known: str) -> None:
 
 class Worlds:
     metadata = _METADATA
+    _actions: ActionReader | DiscreteReader
 
     def __init__(
         self, batch: Batch, shape: tuple[int, ...], render_mode: str | None, render_size: int
@@ -39,25 +45,30 @@ class Worlds:
         if not isinstance(render_size, int | np.integer) or not 1 <= render_size <= _MAX_RENDER_SIZE:
             raise ValueError(f"render_size must be from 1 to {_MAX_RENDER_SIZE} pixels, not {render_size!r}.")
         self.batch, self.render_mode, self._render_size = batch, render_mode, int(render_size)
-        task, reader = batch.options.task, DiscreteReader if batch.options.discrete else ActionReader
-        self._actions = reader(task.interface, shape)
+        task = batch.options.task
+        if batch.options.discrete:
+            self._actions = DiscreteReader(discrete_effects(batch.options), task.interface, shape)
+            every_action: Space[Any] = spaces.Enumeration(DISCRETE_ACTIONS)
+        else:
+            self._actions, every_action = (
+                ActionReader(task.interface, shape),
+                spaces.action_space(EVERY_FIELD),
+            )
         self.metadata = _METADATA | {
             "milestones": tuple(item.name.lower() for item in task.objective.rewards),
             # Every field of any task, so that one obfuscated vector means the same in all.
-            "family_spaces": (spaces.observation_space(EVERY_FIELD), reader(EVERY_FIELD, ()).space),
+            "family_spaces": (spaces.observation_space(EVERY_FIELD), every_action),
         }
 
     def changes(self) -> Changes:
         """What the variant changed."""
         return changes_of(self.batch.options)
 
-    @property
-    def demonstrator(self) -> Callable[[], Callable[[], Fields]]:
-        """Makes a scripted player. Each call of that gives its actions for the worlds as they then stand."""
+    def demonstrator(self) -> Callable[[], Fields]:
+        """A scripted player. Each call of it gives its actions for the worlds as they then stand."""
+        if not isinstance(self._actions, ActionReader):
+            raise ValueError("The demonstrator aims freely and combines keys, which discrete actions cannot.")
         # Loading its kernels would delay the first frame for everyone.
         from orebench.worlds.voxel.demonstrator import Demonstrator
 
-        actions = self._actions
-        if not isinstance(actions, ActionReader):
-            raise AttributeError("The scripted demonstrator cannot play with actions='discrete'.")
-        return lambda: Demonstrator(self.batch, actions)
+        return Demonstrator(self.batch, self._actions)

@@ -5,14 +5,14 @@ from typing import Any
 from orebench.kernels import kernel
 from orebench.worlds.voxel.controls import PITCH, Intent, Key
 from orebench.worlds.voxel.state import Dynamics, Player
+from orebench.worlds.voxel.tables.items import Item
+from orebench.worlds.voxel.tables.tasks import Interface
 
 _TURN = 15.0
 _STICKY_ATTACK, _STICKY_JUMP = 30, 10  # ticks
 _STEEPEST_PITCH = 60.0
 
-# A task has those whose command it offers.
-DISCRETE_ACTIONS: dict[str, dict[str, Any]] = {
-    "noop": {},
+MOVES: dict[str, dict[str, Any]] = {
     "attack": {"attack": 1},
     "turn_up": {"camera": (-_TURN, 0)},
     "turn_down": {"camera": (_TURN, 0)},
@@ -20,6 +20,8 @@ DISCRETE_ACTIONS: dict[str, dict[str, Any]] = {
     "turn_right": {"camera": (0, _TURN)},
     **{key: {key: 1} for key in ("forward", "back", "left", "right")},
     "jump": {"jump": 1, "forward": 1},
+}
+_COMMANDS: dict[str, dict[str, Any]] = {
     "place_dirt": {"place": "dirt"},
     **{f"craft_{item}": {"craft": item} for item in ("planks", "stick", "crafting_table")},
     "place_crafting_table": {"place": "crafting_table"},
@@ -29,6 +31,17 @@ DISCRETE_ACTIONS: dict[str, dict[str, Any]] = {
     "place_furnace": {"place": "furnace"},
     "smelt_iron_ingot": {"nearbySmelt": "iron_ingot"},
 }
+DISCRETE_ACTIONS: dict[str, dict[str, Any]] = {"noop": {}, **MOVES, **_COMMANDS}
+
+
+def offered_commands(interface: Interface) -> list[str]:
+    """The actions, besides the no-op and the moves, that a task has."""
+    return [
+        name
+        for name, action in _COMMANDS.items()
+        for command, item in action.items()
+        if Item[item.upper()] in interface.commands.get(command, ())
+    ]
 
 
 @kernel

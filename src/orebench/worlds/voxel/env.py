@@ -1,10 +1,12 @@
 """One voxel world as a Gymnasium environment."""
 
+import inspect
 from collections.abc import Mapping
 from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.wrappers import TimeLimit
 
 from orebench.worlds.voxel import spaces
 from orebench.worlds.voxel.batch import Batch, Order
@@ -13,6 +15,19 @@ from orebench.worlds.voxel.options import Options
 from orebench.worlds.voxel.outcome import Flag, Real
 
 _STEP_ONE, _RESET_ONE = np.array([Order.STEP], np.uint8), np.array([Order.RESET], np.uint8)
+
+
+def _resume_time_limits(env: gymnasium.Env[Any, Any], steps_taken: int) -> None:
+    """Have each `TimeLimit` that is resetting `env` count on from a restored step, and not from zero.
+
+    `gymnasium.make` keeps `max_episode_steps` from the environment, and nothing leads from an environment
+    to its wrappers. They can only be found among the callers.
+    """
+    frame = inspect.currentframe()
+    while frame:
+        if frame.f_code is TimeLimit.reset.__code__ and (wrapper := frame.f_locals["self"]).unwrapped is env:
+            wrapper._elapsed_steps = steps_taken
+        frame = frame.f_back
 
 
 class VoxelEnv(Worlds, gymnasium.Env[Fields, Any]):
@@ -40,7 +55,10 @@ class VoxelEnv(Worlds, gymnasium.Env[Fields, Any]):
         if options and options["state"] is not None:
             if seed is not None:
                 raise ValueError("Give reset a seed or a state, not both.")
-            outcome = self.batch.restore([options["state"]])
+            try:
+                outcome = self.batch.restore([options["state"]])
+            finally:  # after a refusal, the episode in play goes on
+                _resume_time_limits(self, self.batch.worlds["tick"].item())
         else:
             if seed is not None:
                 self.batch.seed(0, seed)
@@ -60,4 +78,5 @@ class VoxelEnv(Worlds, gymnasium.Env[Fields, Any]):
         return self.batch.render(0, self._render_size) if self.render_mode else None
 
     def save_state(self) -> bytes:
+        """All that decides what happens next, for `reset(options={"state": state})`."""
         return self.batch.save()[0]

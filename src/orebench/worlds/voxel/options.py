@@ -22,7 +22,7 @@ class Options:
 
     @classmethod
     def checked(cls, task: str, variant: Any, strengths: Any, break_speed: Any, actions: Any) -> Self:
-        if task not in TASKS:
+        if not isinstance(task, str) or task not in TASKS:
             raise ValueError(f"There is no task {task!r}. The tasks are {', '.join(TASKS)}.")
         if variant is not None and not _is_between(variant, Integral, 0, math.inf):
             raise ValueError(f"variant must be a whole number of at least 0, or None, not {variant!r}.")
@@ -32,6 +32,8 @@ class Options:
             raise ValueError(f"actions must be 'minerl' or 'discrete', not {actions!r}.")
         levels = _strengths({} if strengths is None else strengths)
         if variant is None:
+            if strengths:
+                raise ValueError("strengths says how much a variant changes, so it needs a variant too.")
             return cls(task, None, (0.0,) * len(levels), float(break_speed), actions == "discrete")
         return cls(task, int(variant), levels, float(break_speed), actions == "discrete")
 

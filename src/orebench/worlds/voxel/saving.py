@@ -2,6 +2,8 @@
 
 import hashlib
 import zlib
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -34,8 +36,10 @@ def _digest(content: bytes) -> bytes:
     return hashlib.blake2b(content, digest_size=_DIGEST).digest()
 
 
+@lru_cache(maxsize=16)
 def _stamp(options: Options) -> bytes:
-    return _digest(str(World.dtype).encode()) + _digest(repr(options).encode())
+    settings = replace(options, variant=None), options.variant is not None and hex(options.variant)
+    return _digest(str(World.dtype).encode()) + _digest(repr(settings).encode())
 
 
 def save(world: NDArray[Any], options: Options) -> bytes:
@@ -50,8 +54,10 @@ def save(world: NDArray[Any], options: Options) -> bytes:
 
 def unpack(state: object, options: Options) -> bytes:
     """Check a state in full. The kernels trust every index in it."""
-    if not isinstance(state, bytes) or not state.startswith(_MAGIC):
-        raise ValueError(f"A state is the bytes that save_state() gave, not this {type(state).__name__}.")
+    if not isinstance(state, bytes):
+        raise ValueError(f"A state is the bytes that save_state() gave, not {type(state).__name__}.")
+    if not state.startswith(_MAGIC):
+        raise ValueError("These bytes are not a state that save_state() gave.")
     layout, settings, checksum = (state[len(_MAGIC) + n * _DIGEST :][:_DIGEST] for n in range(3))
     body, stamp = state[len(_MAGIC) + 3 * _DIGEST :], _stamp(options)
     if checksum != _digest(body):

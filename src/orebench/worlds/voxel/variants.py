@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orebench.worlds.voxel.controls import CHOICES, KEY_COUNT, NOTHING
+from orebench.worlds.voxel.discrete import MOVES, offered_commands
 from orebench.worlds.voxel.options import KINDS_OF_CHANGE, Options
 from orebench.worlds.voxel.physics.travel import GRAVITY, JUMP_SPEED
 from orebench.worlds.voxel.tables.blocks import BLOCK_COUNT, BLOCKS
@@ -58,23 +59,35 @@ class _Dice:
         share = max(math.ceil(self.strength * count), least) if self.strength else 0
         return np.argsort(self.shares(purpose, count), stable=True)[:share]
 
-    def shuffled(self, purpose: str, values: Sequence[int]) -> NDArray[np.int64]:
+    def shuffled[T](self, purpose: str, values: Sequence[T]) -> list[T]:
         """The values, with each of the chosen ones moved."""
-        moved, cycle = np.array(values, np.int64), self.chosen(purpose, len(values), least=2)
-        moved[cycle] = moved[np.roll(cycle, 1)]
-        return moved
+        order, cycle = np.arange(len(values)), self.chosen(purpose, len(values), least=2)
+        order[cycle] = np.roll(cycle, 1)
+        return [values[index] for index in order.tolist()]
+
+
+def discrete_effects(options: Options) -> dict[str, str]:
+    """For each of a task's discrete actions, the one whose effect it has.
+
+    The moves trade places only with one another, so that each means the same in every task.
+    """
+    dice, effects = _Dice(options, "actions"), {"noop": "noop"}
+    for purpose, names in ("moves", list(MOVES)), ("commands", offered_commands(options.task.interface)):
+        effects |= zip(names, dice.shuffled(purpose, names), strict=True)
+    return effects
 
 
 def set_wiring(wiring: Any, options: Options) -> None:
     dice = _Dice(options, "actions")
+    gains = dice.factors("gains", _CAMERA_GAIN, 2)
+    if options.discrete:
+        # Discrete actions use only some controls, so shuffling those would put effects out of their reach.
+        dice.strength = 0.0
     wiring["keys"] = dice.shuffled("keys", range(KEY_COUNT))
     # Any of the seven ways to swap and reverse the axes but the one that changes nothing.
     change = 1 + int(7 * dice.shares("camera")[0]) if dice.strength >= 0.5 else 0
     wiring["axes"] = (1, 0) if change & 4 else (0, 1)
-    wiring["gains"] = dice.factors("gains", _CAMERA_GAIN, 2) * (
-        -1 if change & 2 else 1,
-        -1 if change & 1 else 1,
-    )
+    wiring["gains"] = gains * (-1 if change & 2 else 1, -1 if change & 1 else 1)
     wiring["choices"] = NOTHING
     for choices, command in zip(wiring["choices"], CHOICES, strict=True):
         items = options.task.interface.commands.get(command, ())

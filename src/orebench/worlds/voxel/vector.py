@@ -92,6 +92,7 @@ class VoxelVectorEnv(Worlds, VectorEnv[Fields, Any, NDArray[Any]]):
         return tuple(self.batch.render(row, self._render_size) for row in rows) if self.render_mode else None
 
     def save_state(self) -> list[bytes]:
+        """One state for each row. Any row, or a single environment, can take any of them."""
         return self.batch.save()
 
     def _restore(self, states: Any) -> tuple[Fields, Fields]:
