@@ -70,7 +70,7 @@ def public_rounds():
 
 def test_help_lists_every_command_and_loads_no_simulator():
     listed = {line.split()[0] for line in orebench("--help").splitlines() if line.startswith("  ")}
-    assert listed >= {"demo", "init", "run", "release", "new", "train", "evaluate"}
+    assert listed >= {"demo", "init", "run", "release", "variant", "new", "train", "evaluate"}
     check = (
         "import sys, orebench.cli; print({'numba', 'scipy', 'pydantic', 'av', 'torch'} & set(sys.modules))"
     )

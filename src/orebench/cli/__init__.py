@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from orebench.cli import demo, evaluate, init, new, play, release, run, train
+from orebench.cli import demo, evaluate, init, new, play, release, run, train, variant
 from orebench.referee.errors import RefereeError, UserError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ for _command in (
     init.init,
     run.run,
     release.release,
+    variant.variant,
     new.new,
     train.train,
     evaluate.evaluate,

@@ -17,6 +17,7 @@ from orebench.referee.progress import Watcher, ignore
 from orebench.referee.recording import summarise
 from orebench.referee.report import publish
 from orebench.referee.report.document import Document
+from orebench.referee.report.variant import Variant, has_variant_page
 from orebench.referee.secret import Secret
 from orebench.referee.stage import Stage, check_stages, set_stage
 from orebench.referee.store import Store
@@ -101,6 +102,9 @@ def run(
     faults = []
     with store.locked():
         record = store.admit(competition, entries, store.master_secret(master))
+        for kept in record.rounds:
+            if not (page := store.variant_page(kept.name)).exists() and has_variant_page(kept):
+                Variant.of_round(kept, master).write_page(page)
         document = publish(store)
         # All demonstrations come first, so that a fault in a later round's does not show days from now.
         for stage, kept in zip(stages, record.rounds, strict=True):

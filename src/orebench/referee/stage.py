@@ -14,6 +14,7 @@ from orebench.referee.errors import UserError
 from orebench.referee.machine import available_gpus
 from orebench.referee.progress import Update, Watcher
 from orebench.referee.recording import check_source, record
+from orebench.referee.results import RoundRecord
 from orebench.referee.secret import PRACTICE, Secret
 from orebench.referee.world import World
 
@@ -52,17 +53,23 @@ class Stage:
                     )
 
 
+def variant_of(round_: Round | RoundRecord, master: Secret, domain: int) -> int | None:
+    if round_.retrain and round_.randomize:
+        return master.for_round(round_.name).number("variant", domain)
+    return round_.variant
+
+
 def set_stage(competition: Competition, round_: Round, master: Secret, demos_folder: Path) -> Stage:
     secret = master.for_round(round_.name)
     # In an open round only the evaluation seeds are secret, so all who train get the same demonstrations.
     training = secret if round_.retrain else PRACTICE.for_round(round_.name)
     domains = []
     for index, settings in enumerate(round_.domains):
+        variant = variant_of(round_, master, index)
         if round_.retrain:
-            variant = secret.number("variant", index) if round_.randomize else None
             key = secret.number("key", index)
         else:
-            variant, key = round_.variant, orebench.PUBLIC_KEY if round_.key is None else round_.key
+            key = orebench.PUBLIC_KEY if round_.key is None else round_.key
         tasks = [settings, *settings.auxiliary]
         domains.append(
             Domain(

@@ -71,6 +71,9 @@ class Store:
     def round_folder(self, round_name: str) -> Path:
         return self.private / "rounds" / round_name
 
+    def variant_page(self, round_name: str) -> Path:
+        return self.round_folder(round_name) / "variant.html"
+
     def entry_folder(self, round_name: str, entry_name: str) -> Path:
         return self.private / entry_path(round_name, entry_name)
 

@@ -13,6 +13,7 @@ from gymnasium.error import DependencyNotInstalled
 from numpy.typing import NDArray
 
 from orebench.referee.episodes import episode_seed
+from orebench.referee.png import encode_png
 from orebench.referee.results import DomainResult, Video
 from orebench.referee.session import Job
 from orebench.referee.tape import read_actions
@@ -42,10 +43,7 @@ def _encode(images: Iterator[NDArray[np.uint8]], folder: Path) -> None:
         for image in itertools.chain([first], images):
             container.mux(stream.encode(_scaled(image, "yuv420p")))
         container.mux(stream.encode())
-    still, png = _scaled(first, "rgb24"), av.CodecContext.create("png", "w")
-    assert isinstance(png, av.VideoCodecContext)
-    png.width, png.height, png.pix_fmt = still.width, still.height, "rgb24"
-    (folder / "poster.png").write_bytes(b"".join(map(bytes, [*png.encode(still), *png.encode()])))
+    (folder / "poster.png").write_bytes(encode_png(_scaled(first, "rgb24").to_ndarray()))
 
 
 def film_best_episode(job: Job, result: DomainResult) -> Video | None:

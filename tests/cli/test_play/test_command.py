@@ -141,7 +141,7 @@ def test_every_plain_voxel_task_can_be_played():
         ("Treechop", {"seed": 2**64}, "--seed must be from 0"),
         ("Treechop", {"option": ["fast"]}, "NAME=VALUE"),
         ("Treechop", {"option": ["fast=true"]}, "cannot be made with these options.*'fast'"),
-        ("Treechop", {"option": ["fast=nan"]}, "a dataset could not record it"),
+        ("Treechop", {"option": ["fast=nan"]}, "could not be recorded"),
         ("Treechop", {"option": ["max_episode_steps=0"]}, "at least 1, not 0"),
         ("Treechop", {"option": ["variant=1"]}, "Use --variant"),
         ("Treechop", {"option": ["task=ObtainDiamond"]}, "cannot change task"),

@@ -18,7 +18,7 @@ def _write(document: Document, folder: Path) -> None:
     with kit.saving(folder / "results.csv") as draft:
         write_csv(document, draft)
     with kit.saving(folder / "index.html") as draft:
-        draft.write_text(render_page(document), encoding="utf-8")
+        draft.write_text(render_page("index.html", document), encoding="utf-8")
 
 
 def publish(store: Store) -> Document:

@@ -41,6 +41,8 @@ def _round(store: Store, round_: RoundRecord, organiser: bool) -> Document:
         "domains": [_domain(domain, detailed) for domain in round_.domains],
         "entries": [_entry(store, round_, result, rank, detailed) for rank, result in ranked(results)],
     }
+    if organiser and (page := store.variant_page(round_.name)).exists():
+        document["variant_page"] = page.relative_to(store.private).as_posix()
     if round_.released:
         document["secret"] = Secret.read(store.secret_file).for_round(round_.name).value.hex()
     return document

@@ -1,11 +1,16 @@
-"""The static page."""
+"""The static pages."""
 
+import base64
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import jinja2
+from numpy.typing import NDArray
 
 from orebench.referee.options import format_options
+from orebench.referee.png import encode_png
 from orebench.referee.report.document import Document
 from orebench.referee.units import format_duration, format_score, format_size
 
@@ -29,7 +34,11 @@ def _axis(entries: list[Document]) -> Axis:
     return Axis([step * index for index in range(math.floor(low / step), math.ceil(high / step) + 1)])
 
 
-def render_page(document: Document) -> str:
+def _data_url(rgb: NDArray[Any]) -> str:
+    return f"data:image/png;base64,{base64.b64encode(encode_png(rgb)).decode()}"
+
+
+def render_page(template: str, values: Mapping[str, Any]) -> str:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -39,9 +48,10 @@ def render_page(document: Document) -> str:
     )
     templates.filters |= {
         "axis": _axis,
+        "data_url": _data_url,
         "duration": format_duration,
         "options": format_options,
         "score": format_score,
         "size": format_size,
     }
-    return templates.get_template("index.html").render(document)
+    return templates.get_template(template).render(values)
