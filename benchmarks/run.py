@@ -1,30 +1,36 @@
 """Times Orebench beside its peer. Run it with `make bench`, on an otherwise idle machine.
 
-The two sides of each ratio take turns, so that a noisy machine slows both alike.
+The two sides of each ratio take turns of a fraction of a second, so that a noisy machine slows both alike.
+Words on the command line choose the rows whose names hold any of them.
 """
 
+import math
 import os
 import platform
 import statistics
+import sys
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 
+import footprint
 import psutil
+import scenes
 import through_referee
-from rich.console import Console
-from rich.table import Table
-from workloads import demonstrations, random_batch, random_single, vizdoom
+from replays import replay_batch, replay_single
+from workloads import Workload, random_batch, random_single, vizdoom
 
-ROUNDS = 5
-SECONDS = 2.0
+TURN = 0.25  # seconds
+REFEREE_TURNS, REFEREE_SECONDS = 5, 2.0
+ROW = "{:<44}{:>9}  {:<22}{:>9}{:>7}{:>6}"
 
 
 @dataclass(frozen=True)
 class Side:
     name: str
-    measure: Callable[[float], float]  # seconds to steps a second
+    start: Callable[[], Workload]
     cores: int = 1
 
 
@@ -44,48 +50,98 @@ def confined_to(cores: int) -> Iterator[None]:
         pin(allowed)
 
 
-def batch(size: int, cores: int, env_id: str = "ObtainDiamond") -> Side:
-    return Side(f"{env_id}, batch of {size}", partial(random_batch, env_id, size, cores), cores)
+class Runner:
+    def __init__(self, side: Side) -> None:
+        self.cores, self.workload, self.steps, self.seconds = side.cores, side.start(), 0, 0.0
+        with confined_to(self.cores):
+            next(self.workload)
+
+    def run(self, seconds: float = math.inf, until_steps: float = math.inf) -> bool:
+        """Returns whether there is work left."""
+        with confined_to(self.cores):
+            started, work_left = time.perf_counter(), False
+            for steps in self.workload:
+                self.steps += steps
+                work_left = self.steps >= until_steps or time.perf_counter() - started >= seconds
+                if work_left:
+                    break
+            self.seconds += time.perf_counter() - started
+        return work_left
 
 
 PEER = Side("ViZDoom", vizdoom)
-REFEREE = Side("Through the referee, batch of 64", partial(through_referee.steps_per_second, 64), 2)
-# Ours, what it is held against, and the least ratio that we aim for.
+
+
+def rates(ours: Side, other: Side) -> tuple[float, float]:
+    """Ours runs to its end. The peer gets as much time, and another of ours the very same work."""
+    mine, theirs = Runner(ours), Runner(other)
+    with closing(theirs.workload):
+        while True:
+            work_left = mine.run(TURN)
+            theirs.run(**{"seconds": TURN} if other is PEER else {"until_steps": mine.steps})
+            if not work_left:
+                return mine.steps / mine.seconds, theirs.steps / theirs.seconds
+
+
+def referee_rates() -> tuple[float, float]:
+    turns = [
+        (through_referee.from_an_entry(64, REFEREE_SECONDS), through_referee.in_process(64, REFEREE_SECONDS))
+        for _ in range(REFEREE_TURNS)
+    ]
+    return statistics.mean(turn[0] for turn in turns), statistics.mean(turn[1] for turn in turns)
+
+
+def against(
+    ours: Side, other: Side, aim: float | None
+) -> tuple[str, str, Callable[[], tuple[float, float]], float | None]:
+    return ours.name, other.name, partial(rates, ours, other), aim
+
+
+def random(size: int, cores: int = 1) -> Side:
+    return Side(
+        f"Random actions, batch of {size}" + ", two cores" * (cores == 2),
+        partial(random_batch, size, cores),
+        cores,
+    )
+
+
+# Ours, what it is held against, how to measure the two, and the least ratio that we aim for.
 COMPARISONS = (
-    (Side("ObtainDiamond, single", partial(random_single, "ObtainDiamond")), PEER, 1.0),
-    (batch(16, 1), PEER, 1.0),
-    (batch(64, 1), PEER, 1.0),
-    (batch(256, 1), PEER, 1.0),
-    (Side("ObtainDiamond, demonstrator", partial(demonstrations, "ObtainDiamond")), PEER, 1.0),
-    (Side("Treechop, demonstrator", partial(demonstrations, "Treechop")), PEER, 1.0),
-    (batch(64, 2), batch(64, 1), 1.7),
-    (batch(256, 2), batch(256, 1), 1.7),
-    (REFEREE, batch(64, 2, "ObtainDiamondVectorObf"), 0.8),
-    (REFEREE, batch(64, 2), 0.8),
+    against(Side("Replayed demonstrations, single", replay_single), PEER, 2.0),
+    *(
+        against(Side(f"Replayed demonstrations, batch of {n}", partial(replay_batch, n)), PEER, 2.0)
+        for n in (16, 256)
+    ),
+    against(Side("Random actions, single", random_single), PEER, 1.3),
+    *(against(random(size), PEER, 1.3) for size in (16, 256)),
+    *(
+        against(Side(f"Scene: {scene.__name__}, batch of {scenes.ROWS}", scene), PEER, None)
+        for scene in (scenes.forest, scenes.cave, scenes.night, scenes.sprint)
+    ),
+    *(
+        against(random(size, 2), Side("One core", partial(random_batch, size, 1)), aim)
+        for size, aim in ((64, 1.7), (256, 1.8))
+    ),
+    ("Through the referee, batch of 64, two cores", "In one process", referee_rates, 0.8),
 )
 
 
-def main() -> None:
-    console = Console(width=150)
-    table = Table("Ours", "Cores", "Steps/s", "Against", "Cores", "Steps/s", "Ratio (range)", "Aim")
-    table.title = f"{platform.machine()}, Python {platform.python_version()}, median of {ROUNDS} turns"
-    for ours, other, aim in COMPARISONS:
-        console.print(f"Timing {ours.name} against {other.name}")
-        rates: tuple[list[float], list[float]] = [], []
-        for _ in range(ROUNDS):
-            for side, measured in zip((ours, other), rates, strict=True):
-                with confined_to(side.cores):
-                    measured.append(side.measure(SECONDS))
-        ratios = [mine / theirs for mine, theirs in zip(*rates, strict=True)]
-        cells = [
-            cell
-            for side, measured in zip((ours, other), rates, strict=True)
-            for cell in (side.name, str(side.cores), f"{statistics.median(measured):,.0f}")
-        ]
-        ratio = f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
-        table.add_row(*cells, ratio, f"{aim:.1f}")
-    console.print(table)
+def main(words: list[str]) -> None:
+    def is_chosen(name: str) -> bool:
+        return not words or any(word.lower() in name.lower() for word in words)
+
+    print(f"{platform.machine()}, {os.process_cpu_count()} cores, Python {platform.python_version()}")
+    if is_chosen("footprint"):
+        print(*footprint.figures(), sep="\n")
+    print(ROW.format("Ours", "Steps/s", "Against", "Steps/s", "Ratio", "Aim"), flush=True)
+    for name, other, measure, aim in COMPARISONS:
+        if is_chosen(name):
+            mine, theirs = measure()
+            print(
+                ROW.format(name, f"{mine:,.0f}", other, f"{theirs:,.0f}", f"{mine / theirs:.2f}", aim or ""),
+                flush=True,
+            )
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])
