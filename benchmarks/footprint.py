@@ -36,5 +36,6 @@ def figures() -> Iterator[str]:
             envs.step(action)
         memory.append((psutil.Process().memory_info().rss - before) / ROWS / 1e6)
     for name, part in (("1 to 100", slice(100)), ("901 to 1,000", slice(-100, None))):
-        reset = f"a reset takes {np.median(resets[part]):.1f} ms (95th percentile {np.percentile(resets[part], 95):.1f})"
+        median, slow = np.percentile(resets[part], (50, 95))
+        reset = f"a reset takes {median:.1f} ms (95th percentile {slow:.1f})"
         yield f"Episodes {name}: {reset}, and a world at most {max(memory[part]):.1f} MB"

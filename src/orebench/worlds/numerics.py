@@ -4,6 +4,8 @@ import math
 from typing import Any
 
 import numpy as np
+from numba import types
+from numba.extending import intrinsic
 
 from orebench.kernels import kernel
 
@@ -92,6 +94,20 @@ def bearing(rise: float, run: float) -> float:
         series = series * tangent * tangent + coefficient
     angle = 4.0 * series * tangent / _RADIANS_PER_DEGREE
     return angle if run >= 0.0 else math.copysign(180.0, rise) - angle
+
+
+@intrinsic
+def _fused(_typing_context: Any, _factor: Any, _other: Any, _term: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.fma(*arguments)
+
+    return types.float32(types.float32, types.float32, types.float32), generate
+
+
+@kernel
+def multiply_add(factor: np.float32, other: np.float32, term: np.float32) -> np.float32:
+    """Rounded once. Being asked for by name, that is done in software where no instruction does it."""
+    return _fused(factor, other, term)  # type: ignore[call-arg, no-any-return]
 
 
 @kernel

@@ -137,15 +137,18 @@ class Terrain(Record):
 
 @kernel
 def in_section(x: int, y: int, z: int) -> int:
-    """A section is one run of cells, ordered by y, then z, then x. The one above it comes next."""
-    return (y & 0x7F) << 8 | (z & 0xF) << 4 | x & 0xF
+    """A section is one run of cells, ordered by y, then z, then x."""
+    return (y & 0xF) << 8 | (z & 0xF) << 4 | x & 0xF
 
 
 @kernel
 def address(x: int, y: int, z: int) -> int:
-    """Where a cell is stored. Rows of chunks follow one another round a ring of slots."""
+    """Where a cell is stored. Rows of chunks follow one another round a ring of slots.
+
+    Sections at one height lie side by side. A stack apart, they would compete for the same cache lines.
+    """
     slot = (x & 0x7F0) * _ACROSS + (z & 0x7F0) & 0x7F0
-    return slot << 11 | in_section(x, y, z)
+    return (y & 0x70) << 15 | slot << 8 | in_section(x, y, z)
 
 
 @kernel
@@ -156,7 +159,7 @@ def chunk_at(terrain: Terrain, x: int, z: int) -> Chunk:
 
 @kernel
 def stack_at(terrain: Terrain, x: int, z: int) -> Stack:
-    return terrain.stacks[address(x, 0, z) // (COLUMNS * HEIGHT)]
+    return terrain.stacks[address(x, 0, z) // SECTION_CELLS]
 
 
 @kernel

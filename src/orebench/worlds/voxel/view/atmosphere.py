@@ -7,7 +7,7 @@ import numpy as np
 from numpy import float32
 
 from orebench.kernels import kernel
-from orebench.worlds.numerics import narrow, word
+from orebench.worlds.numerics import blend, multiply_add, narrow, word
 from orebench.worlds.voxel.daylight import BRIGHTEST, brightness_at
 from orebench.worlds.voxel.physics.bodies import cell_holding
 from orebench.worlds.voxel.tables.blocks import Block
@@ -23,23 +23,25 @@ from orebench.worlds.voxel.terrain.window import (
     block_at,
 )
 from orebench.worlds.voxel.view.atlas import CLOUD_SIDE, FACE_TEXELS, FACES, Atlas
-from orebench.worlds.voxel.view.colours import ONE, WHOLE, lit_by, saturated, scale
+from orebench.worlds.voxel.view.colours import ONE, Colour, dimmed, saturated, unpacked
 from orebench.worlds.voxel.view.lightmap import DUSK_STEPS, LIGHTMAP
 
 SKY_MOVES_EVERY = 32  # ticks. In between, a still eye keeps its picture
 UNDERWATER_RANGE = 28.0
 _FOG_START = 0.75 * VIEW_DISTANCE
 _HAZE_HEIGHT = 0.3  # the sine of the elevation at which the horizon's haze has cleared
+_NIGHT_HAZE, _GLOOM = 0.07, 1 / 3  # the brightness of haze at night, and of water from within
 _CLOUD_HEIGHT, _CLOUD_WIDTH, _CLOUD_DRIFT = 128.0, 12.0, 0.03
 _CLOUD_OPACITY, _CLOUD_RANGE = 0.8, 260.0
 
 
 class Atmosphere(NamedTuple):
     dusk: int  # the row of the lightmap
-    sky: int  # these four are colours
-    haze: int
-    open_water: int
-    murk: int  # of the liquid that the eye is in
+    daylight: int  # packed
+    sky: Colour
+    haze: Colour
+    water: Colour
+    murk: Colour  # of the liquid that the eye is in
     medium: int  # the block that it is in
     sea_height: float32  # these two are above the eye
     cloud_height: float32
@@ -55,10 +57,13 @@ def atmosphere_at(terrain: Terrain, atlas: Atlas, eye: Point, tick: int, clock: 
     drift = (tick - tick % SKY_MOVES_EVERY) * _CLOUD_DRIFT
     return Atmosphere(
         dusk,
-        scale(word(atlas.sky), int(WHOLE * day)),
-        scale(word(atlas.haze), int(WHOLE * (0.07 + 0.93 * day))),
-        lit_by(word(atlas.water), daylight),
-        word(atlas.lava) if medium == Block.LAVA else scale(word(atlas.water), WHOLE // 3),
+        daylight,
+        dimmed(unpacked(word(atlas.sky)), float32(day)),
+        dimmed(unpacked(word(atlas.haze)), float32(blend(_NIGHT_HAZE, 1.0, day))),
+        unpacked(word(atlas.water)),
+        unpacked(word(atlas.lava))
+        if medium == Block.LAVA
+        else dimmed(unpacked(word(atlas.water)), float32(_GLOOM)),
         medium,
         float32(SEA_LEVEL - eye[Y]),
         float32(_CLOUD_HEIGHT - eye[Y]),
@@ -77,8 +82,8 @@ def _under_clouds(position: float, shift: int) -> float32:
 def cloud_texel(atmosphere: Atmosphere, dx: float32, dz: float32, time: float32) -> int:
     """The place in the atlas of the cloud, or the gap, that a ray meets at this time."""
     widths = time * float32(1 / _CLOUD_WIDTH)
-    column = narrow(np.floor(atmosphere.cloud_x + dx * widths)) & CLOUD_SIDE - 1
-    row = narrow(np.floor(atmosphere.cloud_z + dz * widths)) & CLOUD_SIDE - 1
+    column = narrow(np.floor(multiply_add(dx, widths, atmosphere.cloud_x))) & CLOUD_SIDE - 1
+    row = narrow(np.floor(multiply_add(dz, widths, atmosphere.cloud_z))) & CLOUD_SIDE - 1
     return Block.SKY.value * FACES * FACE_TEXELS + row * CLOUD_SIDE + column
 
 

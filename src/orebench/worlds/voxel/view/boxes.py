@@ -24,7 +24,7 @@ from orebench.worlds.voxel.view.atlas import (
     texel_index,
 )
 from orebench.worlds.voxel.view.camera import Camera, Vector, ray_through
-from orebench.worlds.voxel.view.colours import fixed, lit_by, scale
+from orebench.worlds.voxel.view.colours import lit_by, packed, unpacked
 from orebench.worlds.voxel.view.picture import PIXELS, SIZE
 
 _NEAREST = 0.01
@@ -118,8 +118,8 @@ def draw_box(
                 texel = word(
                     atlas.texels[(look * FACES + face) * FACE_TEXELS + texel_index(down, across, blur)]
                 )
-                canvas.colour[pixel] = scale(
-                    lit_by(texel, light), fixed(face_light(axis == X, axis == Y, dy))
+                canvas.colour[pixel] = packed(
+                    lit_by(unpacked(texel), unpacked(light), face_light(axis == X, axis == Y, dy))
                 )
                 canvas.depth[pixel], shown = time, True
     return shown

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from numpy import float32
 
 from orebench.kernels import kernel
-from orebench.worlds.numerics import cosine, narrow, sine
-from orebench.worlds.voxel.terrain.window import Cell, Point
+from orebench.worlds.numerics import cosine, multiply_add, narrow, sine
+from orebench.worlds.voxel.terrain.window import Cell, Point, X, Y, Z
 
 FIELD_OF_VIEW = 130.0
 _OFF_THE_GRID = 1e-4  # an eye exactly on a cell's face would divide zero by zero
@@ -61,11 +61,17 @@ def aim_camera(eye: Point, yaw: float, pitch: float, field_of_view: float, size:
 
 @kernel
 def ray_through(camera: Camera, row: float32, column: float32) -> Vector:
+    first, right, down = camera.first, camera.right, camera.down
     return (
-        camera.first[0] + camera.right[0] * column + camera.down[0] * row,
-        camera.first[1] + camera.right[1] * column + camera.down[1] * row,
-        camera.first[2] + camera.right[2] * column + camera.down[2] * row,
+        multiply_add(right[X], column, multiply_add(down[X], row, first[X])),
+        multiply_add(down[Y], row, first[Y]),  # the camera never rolls
+        multiply_add(right[Z], column, multiply_add(down[Z], row, first[Z])),
     )
+
+
+@kernel
+def squared_length(x: float32, y: float32, z: float32) -> float32:
+    return multiply_add(x, x, multiply_add(y, y, z * z))
 
 
 @kernel

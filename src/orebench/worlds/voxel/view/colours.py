@@ -1,12 +1,14 @@
-"""Arithmetic on colours that are packed in a word: red, green and blue, from the lowest byte up."""
+"""Arithmetic on colours. Arrays hold them packed in a word: red, green and blue, from the lowest byte up."""
 
-from numpy import float32, uint32
+from numpy import float32
 
 from orebench.kernels import kernel
-from orebench.worlds.numerics import narrow, word
+from orebench.worlds.numerics import multiply_add, narrow
 
-WHOLE = 256  # shares are fixed-point, so that two channels go in one multiplication
 ZERO, ONE = float32(0), float32(1)
+BLACK = (ZERO, ZERO, ZERO)
+
+type Colour = tuple[float32, float32, float32]  # from 0 to 255
 
 
 @kernel
@@ -15,24 +17,31 @@ def saturated(value: float32) -> float32:
 
 
 @kernel
-def fixed(share: float32) -> int:
-    return narrow(share * float32(WHOLE))
+def unpacked(bits: int) -> Colour:
+    return float32(narrow(bits & 0xFF)), float32(narrow(bits >> 8 & 0xFF)), float32(narrow(bits >> 16 & 0xFF))
 
 
 @kernel
-def scale(colour: int, share: int) -> int:
-    red_and_blue, green = uint32((colour & 0xFF00FF) * share), uint32((colour & 0xFF00) * share)
-    return word(uint32(red_and_blue & 0xFF00FF00 | green & 0xFF0000)) >> 8
+def packed(colour: Colour) -> int:
+    return narrow(colour[0]) | narrow(colour[1]) << 8 | narrow(colour[2]) << 16
 
 
 @kernel
-def cover(under: int, over: int, share: int) -> int:
-    return scale(under, WHOLE - share) + scale(over, share)
+def dimmed(colour: Colour, share: float32) -> Colour:
+    return colour[0] * share, colour[1] * share, colour[2] * share
 
 
 @kernel
-def lit_by(colour: int, light: int) -> int:
-    red = (colour & 0xFF) * ((light & 0xFF) + 1) >> 8
-    green = (colour >> 8 & 0xFF) * ((light >> 8 & 0xFF) + 1) & 0xFF00
-    blue = (colour >> 16 & 0xFF) * ((light >> 16 & 0xFF) + 1) & 0xFF00
-    return red | green | blue << 8
+def lit_by(colour: Colour, light: Colour, share: float32) -> Colour:
+    return dimmed(
+        (colour[0] * light[0], colour[1] * light[1], colour[2] * light[2]), share * float32(1 / 255)
+    )
+
+
+@kernel
+def cover(under: Colour, over: Colour, share: float32) -> Colour:
+    return (
+        multiply_add(over[0] - under[0], share, under[0]),
+        multiply_add(over[1] - under[1], share, under[1]),
+        multiply_add(over[2] - under[2], share, under[2]),
+    )

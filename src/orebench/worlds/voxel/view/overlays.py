@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from numpy import float32
+
 from orebench.kernels import kernel
 from orebench.worlds.numerics import cosine, length, sine, word
 from orebench.worlds.voxel.physics.bodies import Body, raised
@@ -18,11 +20,11 @@ from orebench.worlds.voxel.view.atlas import FIRST_ITEM, FIRST_SKIN, Atlas
 from orebench.worlds.voxel.view.atmosphere import UNDERWATER_RANGE, Atmosphere
 from orebench.worlds.voxel.view.boxes import Box, Canvas, draw_box, from_eye, may_show
 from orebench.worlds.voxel.view.camera import Camera
-from orebench.worlds.voxel.view.colours import lit_by, scale
+from orebench.worlds.voxel.view.colours import ONE, dimmed, lit_by, packed, unpacked
 from orebench.worlds.voxel.view.lightmap import LIGHTMAP
 from orebench.worlds.voxel.view.picture import LOW_BYTES, PIXELS, SIZE, TOP_BYTE, Picture, pack_offset
 
-_CRACK_LIGHT = 90
+_CRACK_LIGHT = float32(0.35)
 _HOVER = 0.1  # a dropped item floats this far above where it lies
 _WOUND, _FLAMES = 0x6060FF, 0x40A0FF  # the light on a creature that was just hit, or is burning
 _SWELLING = 0.3  # of a creeper about to explode
@@ -88,7 +90,7 @@ def _draw_cracks(canvas: Canvas, picture: Picture, digging: Digging, camera: Cam
         for pixel in range(SIZE if on_target else 0):
             surface, colour = word(surfaces[pixel]), word(colours[pixel])
             cracked = (surface & LOW_BYTES == target) & (atlas.cracks[surface >> TOP_BYTE] <= tenths)
-            colours[pixel] = scale(colour, _CRACK_LIGHT) if cracked else colour
+            colours[pixel] = packed(dimmed(unpacked(colour), _CRACK_LIGHT)) if cracked else colour
 
 
 @kernel
@@ -161,7 +163,9 @@ def _draw_creature(
     if not light:
         return False
     if creature.vitals.immunity or creature.vitals.burning:
-        light = lit_by(light, _WOUND) if creature.vitals.immunity else _FLAMES
+        light = (
+            packed(lit_by(unpacked(light), unpacked(_WOUND), ONE)) if creature.vitals.immunity else _FLAMES
+        )
     swell = 1.0 + _SWELLING * creature.windup / rule.attack_every if rule.attack == Attack.EXPLODE else 1.0
     (x, y, z), shown = from_eye(scene.camera, raised(body, 0.0)), False
     turn_sine, turn_cosine = sine(creature.yaw), cosine(creature.yaw)

@@ -1,4 +1,4 @@
-"""Turns a tile's hits into colours: texture, light, the shade of faces and corners, water, fog and sky."""
+"""Turns a tile's hits into colours: texture, light, the shade of faces and corners, fog and sky."""
 
 from typing import Annotated
 
@@ -7,8 +7,9 @@ from numpy import float32, uint32
 from numpy.typing import NDArray
 
 from orebench.kernels import kernel
-from orebench.worlds.numerics import narrow, word
+from orebench.worlds.numerics import multiply_add, narrow, word
 from orebench.worlds.records import Record
+from orebench.worlds.sifting import Words
 from orebench.worlds.voxel.tables.blocks import Block
 from orebench.worlds.voxel.terrain.draft import Draft
 from orebench.worlds.voxel.terrain.light import settle
@@ -36,36 +37,31 @@ from orebench.worlds.voxel.view.atlas import (
     texel_index,
 )
 from orebench.worlds.voxel.view.atmosphere import (
-    UNDERWATER_RANGE,
     Atmosphere,
     clearness,
     cloud_opacity,
     cloud_texel,
     through_fog,
 )
-from orebench.worlds.voxel.view.camera import Camera
-from orebench.worlds.voxel.view.colours import ONE, WHOLE, ZERO, cover, fixed, lit_by, saturated, scale
+from orebench.worlds.voxel.view.camera import Camera, squared_length
+from orebench.worlds.voxel.view.colours import ONE, ZERO, cover, lit_by, packed, unpacked
 from orebench.worlds.voxel.view.lightmap import LIGHTMAP
+from orebench.worlds.voxel.view.liquids import add_murk, add_water
 from orebench.worlds.voxel.view.picture import LOW_BYTES, TOP_BYTE, Picture, pack_offset
 from orebench.worlds.voxel.view.rays import (
     BY_X,
     BY_Y,
     CELL_SHIFT,
     TILE_PIXELS,
-    WETTED,
     Tile,
     direction_of,
     head_start,
+    offset_of,
     signed,
     travelled,
 )
 
 _CORNER_SHADE = 0.4  # the light lost right beside a wall
-_WATER_OPACITY = 172
-_LEAST_MURK, _MURK_UPWARDS = 0.3, 0.6
-_FIELD, _SHOWN, _CLEAR = 2**10 - 1, 10, 20  # see `Paint.weights`
-
-type Words = NDArray[uint32]
 
 
 class Paint(Record):
@@ -73,17 +69,30 @@ class Paint(Record):
     fronts: Annotated[NDArray[uint32], TILE_PIXELS]  # the address of the cell in front of its face
     lighting: Annotated[NDArray[uint32], TILE_PIXELS]  # that cell's
     lights: Annotated[NDArray[uint32], TILE_PIXELS]  # the colour of that
-    weights: Annotated[NDArray[uint32], TILE_PIXELS]  # its face's light, what fog leaves, the sky's clearness
+    face_light: Annotated[NDArray[float32], TILE_PIXELS]
+    shown: Annotated[NDArray[float32], TILE_PIXELS]  # the share that fog leaves
+    clearness: Annotated[NDArray[float32], TILE_PIXELS]  # of the sky behind it
 
 
 @kernel
 def _front_of(camera: Camera, hit: int, pixel: int) -> Cell:
-    by_x, by_y = hit & BY_X != 0, hit & BY_Y != 0
-    dx, dy, dz = direction_of(camera, pixel)
-    x = travelled(hit, X) - (ONE if by_x else ZERO)
-    y = travelled(hit, Y) - (ONE if by_y else ZERO)
-    z = travelled(hit, Z) - (ZERO if by_x | by_y else ONE)
-    return camera.cell[X] + signed(x, dx), camera.cell[Y] + signed(y, dy), camera.cell[Z] + signed(z, dz)
+    """One step back from the cell that a ray hit."""
+    (east, up, south), (dx, dy, dz) = offset_of(camera, hit, pixel), direction_of(camera, pixel)
+    return (
+        camera.cell[X] + east - narrow(signed(1, dx) if hit & BY_X else 0),
+        camera.cell[Y] + up - narrow(signed(1, dy) if hit & BY_Y else 0),
+        camera.cell[Z] + south - narrow(0 if hit & (BY_X | BY_Y) else signed(1, dz)),
+    )
+
+
+@kernel
+def _find_cells(tile: Tile, camera: Camera, paint: Paint, surfaces: Words) -> None:
+    for pixel in range(TILE_PIXELS):
+        hit = word(tile.hits[pixel])
+        (east, up, south), (x, y, z) = offset_of(camera, hit, pixel), _front_of(camera, hit, pixel)
+        front = narrow(address(x, y, z))
+        paint.fronts[pixel] = CELL_COUNT if hit >> CELL_SHIFT == Block.SKY else front
+        surfaces[pixel] = pack_offset(east, up, south)
 
 
 @kernel
@@ -95,23 +104,31 @@ def _locate(
     surfaces: Words,
     depths: NDArray[float32],
 ) -> None:
-    """Work out where the rays met their blocks, and what that means for each pixel's colour."""
+    """Work out where the rays met their blocks or the clouds, and what that means for each pixel's colour."""
     inside = camera.inside
     for pixel in range(TILE_PIXELS):
         hit = word(tile.hits[pixel])
-        block, by_x, by_y = hit >> CELL_SHIFT, hit & BY_X != 0, hit & BY_Y != 0
+        block, by_x, by_y = narrow(hit >> CELL_SHIFT), hit & BY_X != 0, hit & BY_Y != 0
         dx, dy, dz = direction_of(camera, pixel)
-        x, y, z = travelled(hit, X), travelled(hit, Y), travelled(hit, Z)
-        way_x, way_y = x - head_start(dx, inside[X]), y - head_start(dy, inside[Y])
-        way = way_x if by_x else way_y if by_y else z - head_start(dz, inside[Z])
-        rate = abs(dx if by_x else dy if by_y else dz)
-        in_sky, stride = block == Block.SKY, np.sqrt(dx * dx + dy * dy + dz * dz)
-        time = (atmosphere.cloud_height if in_sky else way) / (max(dy, float32(1e-3)) if in_sky else rate)
-
-        down, across = texel_at(
-            by_x, by_y, inside[X] + dx * time, inside[Y] + dy * time, inside[Z] + dz * time
+        rate, start = (
+            dx if by_x else dy if by_y else dz,
+            inside[X] if by_x else inside[Y] if by_y else inside[Z],
         )
-        blur = time * camera.pixel_width * float32(TEXELS)
+        way = (travelled(hit, X) if by_x else travelled(hit, Y) if by_y else travelled(hit, Z)) - head_start(
+            rate, start
+        )
+        in_sky, stride = block == Block.SKY, np.sqrt(squared_length(dx, dy, dz))
+        time = (atmosphere.cloud_height if in_sky else way) / (
+            max(dy, float32(1e-3)) if in_sky else abs(rate)
+        )
+
+        x, y, z = (
+            multiply_add(dx, time, inside[X]),
+            multiply_add(dy, time, inside[Y]),
+            multiply_add(dz, time, inside[Z]),
+        )
+        down, across = texel_at(by_x, by_y, x, y, z)
+        blur = time * (camera.pixel_width * float32(TEXELS))
         texel = (block * FACES + face_seen(by_y, dy)) * FACE_TEXELS + texel_index(down, across, blur)
         cloud = cloud_texel(atmosphere, dx, dz, time)
         paint.texels[pixel] = cloud if in_sky else texel
@@ -121,14 +138,10 @@ def _locate(
             through_fog(time * stride),
             face_light(by_x, by_y, dy),
         )
-        shown, clear = fixed(cloudy if in_sky else unfogged), fixed(clearness(dy / stride))
-        paint.weights[pixel] = fixed(ONE if in_sky else light) | shown << _SHOWN | clear << _CLEAR
-        offset = pack_offset(signed(x, dx), signed(y, dy), signed(z, dz))
-        surfaces[pixel] = offset | (down * TEXELS + across) << TOP_BYTE
+        paint.face_light[pixel], paint.shown[pixel] = ONE if in_sky else light, cloudy if in_sky else unfogged
+        paint.clearness[pixel] = clearness(dy / stride)
+        surfaces[pixel] |= (down * TEXELS + across) << TOP_BYTE
         depths[pixel] = float32(2 * VIEW_DISTANCE) if in_sky else time
-        front_x, front_y, front_z = _front_of(camera, hit, pixel)
-        front = address(front_x, front_y, front_z)
-        paint.fronts[pixel] = CELL_COUNT if in_sky else front
 
 
 @kernel
@@ -145,69 +158,27 @@ def _fetch_lighting(tile: Tile, camera: Camera, paint: Paint, terrain: Terrain, 
 
 
 @kernel
-def _shade_between(walls: int, texel: int) -> float32:
+def _shade_between(wall_before: bool, wall_after: bool, texel: int) -> float32:
     """The light left at a texel by the walls, if any, at the two ends of its row or column."""
     along = float32(narrow(texel)) * float32(_CORNER_SHADE / (TEXELS - 1))
-    return ONE - (float32(_CORNER_SHADE) - along if walls & 1 else ZERO) - (along if walls & 2 else ZERO)
+    return ONE - (float32(_CORNER_SHADE) - along if wall_before else ZERO) - (along if wall_after else ZERO)
 
 
 @kernel
-def _light(tile: Tile, paint: Paint, surfaces: Words, colours: Words) -> None:
+def _colour_in(tile: Tile, atmosphere: Atmosphere, paint: Paint, surfaces: Words, colours: Words) -> None:
     for pixel in range(TILE_PIXELS):
         hit, walls = word(tile.hits[pixel]), word(paint.lighting[pixel]) >> WALLS_SHIFT
         texel, spot = word(paint.texels[pixel]), word(surfaces[pixel]) >> TOP_BYTE
-        corners = _shade_between(walls >> 4 if hit & BY_X else walls, spot & TEXELS - 1)
-        corners *= _shade_between(walls >> 4 if hit & BY_Y else walls >> 2, spot >> 4)
-        share = narrow(corners * float32(narrow(word(paint.weights[pixel]) & _FIELD)))
-        colours[pixel] = scale(lit_by(texel, word(paint.lights[pixel])), share)
-
-
-@kernel
-def _add_water(
-    tile: Tile, camera: Camera, atmosphere: Atmosphere, paint: Paint, water: int, colours: Words
-) -> None:
-    """Seen from the air. The sea is lit and fogged where its surface is, and other water like its bed."""
-    any_wet = uint32(0)
-    for pixel in range(TILE_PIXELS):
-        any_wet |= tile.hits[pixel]
-    for pixel in range(TILE_PIXELS if any_wet & WETTED else 0):
-        hit, colour, weights = word(tile.hits[pixel]), word(colours[pixel]), word(paint.weights[pixel])
-        dx, dy, dz = direction_of(camera, pixel)
-        distance = atmosphere.sea_height / dy * np.sqrt(dx * dx + dy * dy + dz * dz)
-        at_sea = (dy < ZERO) & (atmosphere.sea_height < ZERO)
-        bottomless = hit >> CELL_SHIFT == Block.SKY
-        own_light = lit_by(water, word(paint.lights[pixel]))
-        flooded = cover(
-            0 if bottomless else colour, atmosphere.open_water if at_sea else own_light, _WATER_OPACITY
+        beside, beyond = (
+            narrow(walls >> 4 if hit & BY_X else walls),
+            narrow(walls >> 4 if hit & BY_Y else walls >> 2),
         )
-        shown = max(
-            fixed(through_fog(distance if at_sea else ZERO)), 0 if bottomless else weights >> _SHOWN & _FIELD
-        )
-        colours[pixel] = flooded if hit & WETTED else colour
-        paint.weights[pixel] = weights & ~(_FIELD << _SHOWN) | shown << _SHOWN if hit & WETTED else weights
-
-
-@kernel
-def _add_air(atmosphere: Atmosphere, paint: Paint, colours: Words) -> None:
-    for pixel in range(TILE_PIXELS):
-        colour, weights = word(colours[pixel]), word(paint.weights[pixel])
-        air = cover(atmosphere.haze, atmosphere.sky, weights >> _CLEAR)
-        owner = word(paint.texels[pixel]) & ~LOW_BYTES
-        gap_in_clouds = (owner == Block.SKY.value << TOP_BYTE) & (colour == 0)
-        colours[pixel] = cover(air, colour, 0 if gap_in_clouds else weights >> _SHOWN & _FIELD) | owner
-
-
-@kernel
-def _add_murk(camera: Camera, atmosphere: Atmosphere, depths: NDArray[float32], colours: Words) -> None:
-    """With the eye in a liquid. Whatever the murk hides altogether counts as sky."""
-    for pixel in range(TILE_PIXELS):
-        colour, (dx, dy, dz) = word(colours[pixel]), direction_of(camera, pixel)
-        distance = depths[pixel] * np.sqrt(dx * dx + dy * dy + dz * dz)
-        murk = saturated(float32(_LEAST_MURK) + distance * float32((1 - _LEAST_MURK) / UNDERWATER_RANGE))
-        murk = min(murk, ONE - saturated(dy) * float32(1 - _MURK_UPWARDS))
-        share = WHOLE if atmosphere.medium == Block.LAVA else fixed(murk)
-        owner = Block.SKY.value << TOP_BYTE if share == WHOLE else colour & ~LOW_BYTES
-        colours[pixel] = cover(colour, atmosphere.murk, share) | owner
+        share = paint.face_light[pixel] * _shade_between(beside & 1 != 0, beside & 2 != 0, spot & TEXELS - 1)
+        share *= _shade_between(beyond & 1 != 0, beyond & 2 != 0, spot >> 4)
+        colour = lit_by(unpacked(texel), unpacked(word(paint.lights[pixel])), share)
+        air, shown = cover(atmosphere.haze, atmosphere.sky, paint.clearness[pixel]), paint.shown[pixel]
+        gap_in_clouds = texel == Block.SKY.value << TOP_BYTE
+        colours[pixel] = packed(cover(air, colour, ZERO if gap_in_clouds else shown)) | texel & ~LOW_BYTES
 
 
 @kernel
@@ -228,15 +199,15 @@ def shade(
         picture.surface[first_pixel:],
         picture.depth[first_pixel:],
     )
+    _find_cells(tile, camera, paint, surfaces)
     _locate(tile, camera, atmosphere, paint, surfaces, depths)
     _fetch_lighting(tile, camera, paint, terrain, draft)
     lightmap = LIGHTMAP[atmosphere.dusk]
     for pixel in range(TILE_PIXELS):
         paint.texels[pixel] = atlas.texels[paint.texels[pixel]]
         paint.lights[pixel] = lightmap[np.uint8(paint.lighting[pixel])]
-    _light(tile, paint, surfaces, colours)
-    if atmosphere.medium != Block.WATER:
-        _add_water(tile, camera, atmosphere, paint, word(atlas.water), colours)
-    _add_air(atmosphere, paint, colours)
+    _colour_in(tile, atmosphere, paint, surfaces, colours)
     if is_liquid(atmosphere.medium):
-        _add_murk(camera, atmosphere, depths, colours)
+        add_murk(camera, atmosphere, depths, colours)
+    else:
+        add_water(tile, camera, atmosphere, paint.lights, colours)
