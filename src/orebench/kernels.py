@@ -75,9 +75,8 @@ def kernel[F: Callable[..., Any]](function: F) -> F:
         whole: Any = numba.njit(cache=bool(folder), pipeline_class=WholeCompiler, **options)(function)
     finally:
         config.CACHE_DIR = users_folder
-    part: Any = cache(
-        lambda: numba.njit(no_cpython_wrapper=True, pipeline_class=PartCompiler, **options)(function)
-    )
+    part_options: dict[str, Any] = options | {"no_cpython_wrapper": True, "pipeline_class": PartCompiler}
+    part: Any = cache(lambda: numba.njit(**part_options)(function))
     whole.get_call_template = partial(_call_template, part)
     whole.get_overload = lambda signature: part().get_overload(signature)
     return cast("F", whole)

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from orebench.worlds.voxel.tables.blocks import Block
+from orebench.worlds.voxel.tables.breeds import Breed
+from orebench.worlds.voxel.terrain.window import SEA_LEVEL
 
 from .play import KIT, random_actions
 from .scenes import AHEAD, EYES, FEET, TREECHOP, Scene
@@ -27,7 +29,7 @@ def march(blocks, eye, rays):
         cells[live[spent]] = SKY
         live = live[~spent]
         found = blocks[tuple(cells[live].T)]
-        live = live[(found == Block.AIR) | (found == Block.TORCH)]
+        live = live[np.isin(found, (Block.AIR, Block.TORCH, Block.WATER))]
     return cells
 
 
@@ -113,9 +115,9 @@ def test_a_reused_picture_equals_a_fresh_one():
     scene.give(**KIT)
     reused = 0
     for action in random_actions(scene.env.action_space, 0, 1_000):
-        viewpoint = scene.world["viewpoint"].copy()
+        viewpoint = scene.world["picture"]["viewpoint"].copy()
         scene.step(**action)
-        reused += np.array_equal(scene.world["viewpoint"], viewpoint)
+        reused += np.array_equal(scene.world["picture"]["viewpoint"], viewpoint)
         np.testing.assert_array_equal(scene.observation["pov"], scene.env.render())
     assert reused > 100
 
@@ -152,33 +154,53 @@ def test_sprinting_widens_the_view(scene):
         assert scene.player["zoom"] == pytest.approx(zoom)
 
 
-def test_cracks_spread_over_the_block_and_heal(scene):
-    empty = scene.observation["pov"]
-    scene.put((0, EYES, 2), Block.OAK_LOG)
-    scene.step()
-    whole, cracked = scene.observation["pov"], []
-    for _ in range(3):
-        scene.step(19, attack=1)
-        cracks = changed_pixels(whole, scene.observation["pov"])
-        assert not (cracks & ~changed_pixels(empty, whole)).any()
+def test_cracks_spread_over_the_block_and_heal():
+    scene, idle, bare = (Scene().stage() for _ in range(3))  # in step, so that their clouds agree
+    for each in (scene, idle):
+        each.put((0, EYES, 2), Block.OAK_LOG)
+    cracked = []
+    for ticks, attack in [(19, 1), (19, 1), (19, 1), (1, 0)]:
+        for each in (scene, idle, bare):
+            each.step(ticks, attack=attack and each is scene)
+        cracks, block = (
+            changed_pixels(idle.observation["pov"], each.observation["pov"]) for each in (scene, bare)
+        )
+        assert not (cracks & ~block).any()
         cracked.append(cracks.sum())
-    assert 0 < cracked[0] < cracked[1] < cracked[2]
-    scene.step()
-    np.testing.assert_array_equal(scene.observation["pov"], whole)
+    assert cracked[3] == 0 < cracked[0] < cracked[1] < cracked[2]
 
 
-@pytest.mark.parametrize("thing", ["drop", "torch"])
+@pytest.mark.parametrize("thing", ["drop", "torch", "creature"])
 def test_small_things_are_drawn_unless_hidden(thing):
     scene, bare = Scene().stage(), Scene().stage()
+    if thing == "drop":
+        scene.put((0, EYES, 3), Block.DIRT)
     for each in (scene, bare):
         each.step(camera=[0, 2])  # or a torch, which is thin, would fall between two columns of pixels
+        each.step(15, attack=1)
     if thing == "torch":
         scene.put((0, FEET, 2), Block.TORCH)
-    else:
-        scene.put((0, EYES, 3), Block.DIRT)
-        scene.step(15, attack=1)
+    if thing == "creature":
+        scene.add(Breed.PIG, 0.5, FEET, 3.5)
     for wall, shown in [(Block.AIR, True), (Block.BEDROCK, False)]:
         for each in (scene, bare):
             each.fill((-1, FEET, 1), AHEAD, wall)
             each.step()
-        assert changed_pixels(scene.observation["pov"], bare.observation["pov"]).any() == shown
+        change = np.abs(scene.observation["pov"].astype(int) - bare.observation["pov"]).max()
+        assert (change > 16) == shown  # a torch's light adds a little to the sun's
+
+
+def colour_of_pool(liquid, bed):
+    scene = Scene()
+    scene.fill((-3, SEA_LEVEL, 1), (3, 110, 5), Block.AIR)
+    scene.flood((-2, SEA_LEVEL - 1, 2), (2, SEA_LEVEL - 1, 4), liquid)
+    scene.fill((-2, SEA_LEVEL - 2, 2), (2, SEA_LEVEL - 2, 4), bed)
+    scene.stand(0.5, SEA_LEVEL, 1.5, pitch=50)
+    return scene.observation["pov"][28:34, 28:36].mean(axis=(0, 1))
+
+
+def test_water_tints_what_is_in_it_and_lava_hides_it():
+    dry, water, lava = (colour_of_pool(liquid, Block.SAND) for liquid in (Block.AIR, Block.WATER, Block.LAVA))
+    assert [colour.argmax() for colour in (dry, water, lava)] == [0, 2, 0]
+    assert water.sum() > colour_of_pool(Block.WATER, Block.COBBLESTONE).sum() + 30
+    np.testing.assert_array_equal(lava, colour_of_pool(Block.LAVA, Block.COBBLESTONE))

@@ -107,7 +107,7 @@ def _fused(_typing_context: Any, _factor: Any, _other: Any, _term: Any) -> Any:
 @kernel
 def multiply_add(factor: np.float32, other: np.float32, term: np.float32) -> np.float32:
     """Rounded once. Being asked for by name, that is done in software where no instruction does it."""
-    return _fused(factor, other, term)  # type: ignore[call-arg, no-any-return]
+    return _fused(factor, other, term)  # type: ignore[call-arg]
 
 
 @kernel

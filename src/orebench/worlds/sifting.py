@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
@@ -61,10 +61,10 @@ def sift(keys: Words, tags: Words, count: int, fallen_keys: Words, fallen_tags: 
     if _HAS_COMPRESS:
         for first in range(0, count, LANES):
             staying = _top_bits(keys, first) & (1 << min(count - first, LANES)) - 1  # type: ignore[call-arg]
-            _compress(~staying, keys, first, fallen_keys, first - kept)  # type: ignore[call-arg]
-            _compress(~staying, tags, first, fallen_tags, first - kept)  # type: ignore[call-arg]
-            _compress(staying, keys, first, keys, kept)  # type: ignore[call-arg]
-            kept = _compress(staying, tags, first, tags, kept)  # type: ignore[call-arg]
+            _compress(~staying, keys, first, fallen_keys, first - kept)
+            _compress(~staying, tags, first, fallen_tags, first - kept)
+            _compress(staying, keys, first, keys, kept)
+            kept = _compress(staying, tags, first, tags, kept)
     else:
         for index in range(count):
             key, tag, place, other = keys[index], tags[index], np.uint32(kept), np.uint32(index - kept)

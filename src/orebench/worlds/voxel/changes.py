@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from orebench.variation import Variation
 from orebench.worlds.voxel.controls import CHOICES, Key
 from orebench.worlds.voxel.options import Options
 from orebench.worlds.voxel.rules import make_rules
@@ -45,7 +46,7 @@ class Changes:
 
 
 def changes_of(options: Options) -> Changes:
-    both = (replace(options, strengths=(0.0,) * len(options.strengths)), options)
+    both = (replace(options, variation=Variation()), options)
     rules = [make_rules(each, None)[0] for each in both]
     textures = [textures_of(each).astype(np.uint8) for each in both]
     places = _distinct_places(textures[0])

@@ -2,7 +2,6 @@
 
 import hashlib
 import zlib
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -38,8 +37,7 @@ def _digest(content: bytes) -> bytes:
 
 @lru_cache(maxsize=16)
 def _stamp(options: Options) -> bytes:
-    settings = replace(options, variant=None), options.variant is not None and hex(options.variant)
-    return _digest(str(World.dtype).encode()) + _digest(repr(settings).encode())
+    return _digest(str(World.dtype).encode()) + _digest(repr(options).encode())
 
 
 def save(world: NDArray[Any], options: Options) -> bytes:

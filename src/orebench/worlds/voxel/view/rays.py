@@ -65,7 +65,7 @@ def direction_of(camera: Camera, pixel: int) -> Vector:
 
 @kernel
 def cells_along(ray: int, axis: int) -> int:
-    return ray >> axis * _COUNT_BITS & 2**_COUNT_BITS - 1
+    return ray >> axis * _COUNT_BITS & (1 << _COUNT_BITS) - 1
 
 
 @kernel
