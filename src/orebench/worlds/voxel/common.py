@@ -1,11 +1,12 @@
 """What the single and the batched environment share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from gymnasium import Space
 
+from orebench.worlds.checks import check_options, check_rendering, check_seed
+from orebench.worlds.vector import Fields
 from orebench.worlds.voxel import spaces
 from orebench.worlds.voxel.actions import ActionReader, DiscreteReader
 from orebench.worlds.voxel.batch import Batch
@@ -14,23 +15,9 @@ from orebench.worlds.voxel.discrete import DISCRETE_ACTIONS
 from orebench.worlds.voxel.tables.tasks import EVERY_FIELD
 from orebench.worlds.voxel.variants import discrete_effects
 
-type Fields = dict[str, Any]
+__all__ = ["Fields", "Worlds", "check_options", "check_seed"]
 
 _METADATA: Fields = {"render_modes": ["rgb_array"], "render_fps": 20, "variants": True}
-_MAX_RENDER_SIZE = 4096
-
-
-def check_seed(seed: object) -> None:
-    if seed is not None and not (isinstance(seed, int | np.integer) and 0 <= int(seed) < 2**64):
-        raise ValueError(f"A seed must be a whole number from 0 to 2**64 - 1, not {seed!r}.")
-
-
-def check_options(options: Fields | None, *known: str) -> None:
-    if options is not None and not isinstance(options, Mapping):
-        raise TypeError(f"reset's options must be a dict, not {type(options).__name__}.")
-    for name in options or ():
-        if name not in known:
-            raise ValueError(f"reset has no option {name!r}. It takes {', '.join(known) or 'none'}.")
 
 
 class Worlds:
@@ -40,10 +27,7 @@ class Worlds:
     def __init__(
         self, batch: Batch, shape: tuple[int, ...], render_mode: str | None, render_size: int
     ) -> None:
-        if render_mode not in (None, "rgb_array"):
-            raise ValueError(f"render_mode must be 'rgb_array' or None, not {render_mode!r}.")
-        if not isinstance(render_size, int | np.integer) or not 1 <= render_size <= _MAX_RENDER_SIZE:
-            raise ValueError(f"render_size must be from 1 to {_MAX_RENDER_SIZE} pixels, not {render_size!r}.")
+        check_rendering(render_mode, render_size)
         self.batch, self.render_mode, self._render_size = batch, render_mode, int(render_size)
         task = batch.options.task
         if batch.options.discrete:
