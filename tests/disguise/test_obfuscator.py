@@ -253,7 +253,12 @@ def test_fields_choose_what_is_observed(plain_spaces):
         ({"size": 1}, "size must be a whole number"),
         ({"fields": ["speed"]}, "no observation field 'speed'"),
         ({"observation_space": gs.Dict(chat=gs.Text(4))}, "'chat' is a Text space"),
-        ({"observation_space": gs.Dict(map=gs.Box(0, 1, (3, 21, 21), np.uint8))}, "'map'.*too large"),
+        ({"observation_space": gs.Dict(chat=gs.Text(4), x=gs.Discrete(2))}, r"'chat'.*fields=\['x'\]"),
+        (
+            {"observation_space": gs.Dict(depth=gs.Box(0, np.inf, (900, 900)))},
+            "810000 of them for field 'depth'",
+        ),
+        ({"observation_space": gs.Dict(map=gs.Box(0, 1, (3, 65, 65), np.uint8))}, "'map'.*too large"),
         ({"observation_space": gs.Dict(joints=gs.Box(0, 1, (70,)))}, "70 of them for field 'joints'"),
         ({"action_space": gs.Dict(force=gs.Box(0, np.inf))}, "'force' has no bounds"),
     ],

@@ -1,6 +1,7 @@
 """Hiding what an environment's observations and actions mean."""
 
-from orebench.disguise.obfuscator import Obfuscator
+from orebench.disguise.fields import TooWideError
+from orebench.disguise.obfuscator import Obfuscator, Placement
 from orebench.disguise.wrappers import (
     ObfuscatedEnv,
     ObfuscatedVectorEnv,
@@ -14,6 +15,8 @@ __all__ = [
     "ObfuscatedEnv",
     "ObfuscatedVectorEnv",
     "Obfuscator",
+    "Placement",
+    "TooWideError",
     "make_obfuscated",
     "make_obfuscated_vec",
     "obfuscate",

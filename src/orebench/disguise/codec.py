@@ -11,21 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 from orebench.demos.spaces import Leaf
 from orebench.disguise import latent
 from orebench.disguise.elements import ACTIONS, OBSERVATIONS, UNBOUNDED, place
-from orebench.disguise.fields import Field
+from orebench.disguise.fields import Field, TooWideError
 from orebench.disguise.flow import make_flow
 
+__all__ = ["Codec", "TooWideError"]
+
 _TILE = 64  # Rows mapped at once: their coordinates stay in the first-level cache.
-
-
-class TooWideError(ValueError):
-    """A space does not fit in the vector. The `remedy` is for callers who choose the arguments."""
-
-    def __init__(self, problem: str, remedy: str) -> None:
-        super().__init__(problem, remedy)
-        self.problem, self.remedy = problem, remedy
-
-    def __str__(self) -> str:
-        return f"{self.problem}; {self.remedy}"
 
 
 class Codec:
@@ -43,6 +34,7 @@ class Codec:
         edges = itertools.pairwise(itertools.accumulate((len(field.scalars) for field in fields), initial=0))
         slots = {field.leaf.keys: (field, slice(*edge)) for field, edge in zip(fields, edges, strict=True)}
         self._slots = [slots[leaf.keys] for leaf in own]
+        self.fields = [field for field, _ in self._slots]
         self._zeros = np.empty((len(scalars), 1))
         for field, rows in slots.values():
             self._zeros[rows, 0] = np.ravel(field.to_digits(field.zero) if field.digit_bits else field.zero)
@@ -104,19 +96,26 @@ def _fit(purpose: str, own: Sequence[Leaf], family: Sequence[Leaf], size: int) -
     own_by_keys = {leaf.keys: leaf for leaf in own}
     if strays := own_by_keys.keys() - {leaf.keys for leaf in family}:
         raise ValueError(f"{purpose} field {own_by_keys[strays.pop()].name!r} is not in its family's space")
+    for leaf in family:  # Before any work in proportion to a huge field.
+        if (count := math.prod(leaf.shape)) > 64 * size:
+            raise _too_wide(purpose, {leaf.name: count}, size)
     for compact in (False, True):
         fields = [Field(leaf, own_by_keys.get(leaf.keys), compact=compact) for leaf in family]
-        widths = {field.leaf.name: sum(scalar.width for scalar in field.scalars) for field in fields}
+        widths = {field.leaf.name: field.width for field in fields}
         if sum(widths.values()) <= size:
             break
     else:
-        widest = max(widths, key=widths.__getitem__)
-        raise TooWideError(
-            f"the {purpose} needs {sum(widths.values())} coordinates, {widths[widest]} of them for field "
-            f"{widest!r}, and size is {size}",
-            "raise size=" + (" or leave fields out with fields=" if purpose == "observation" else ""),
-        )
+        raise _too_wide(purpose, widths, size)
     for field in fields:
         if purpose == "action" and any(scalar.kind == UNBOUNDED for scalar in field.scalars):
             raise ValueError(f"action field {field.leaf.name!r} has no bounds, so it cannot be obfuscated")
     return fields
+
+
+def _too_wide(purpose: str, widths: dict[str, int], size: int) -> TooWideError:
+    widest = max(widths, key=widths.__getitem__)
+    return TooWideError(
+        f"the {purpose} needs {sum(widths.values())} coordinates, {widths[widest]} of them for field "
+        f"{widest!r}, and size is {size}",
+        "raise size=" + (" or leave fields out with fields=" if purpose == "observation" else ""),
+    )

@@ -14,6 +14,17 @@ _INTEGER_BITS = 12  # One float32 coordinate shows a step of 1 plainly over a ra
 _CHOICE_BITS = 3
 
 
+class TooWideError(ValueError):
+    """A space does not fit in the vector. The `remedy` is for callers who choose the arguments."""
+
+    def __init__(self, problem: str, remedy: str) -> None:
+        super().__init__(problem, remedy)
+        self.problem, self.remedy = problem, remedy
+
+    def __str__(self) -> str:
+        return f"{self.problem}; {self.remedy}"
+
+
 def bounds(space: Any) -> tuple[NDArray[Any], NDArray[Any]]:
     """The lowest and highest value of each element."""
     if isinstance(space, Box):
@@ -54,6 +65,15 @@ class Field:
                 self.digit_bits = bits
                 self._shifts = np.arange(0, max(needed, 1), bits, dtype=np.uint64)
         self.scalars = self._digit_scalars() if self.digit_bits else self._plain_scalars()
+        self.width = sum(scalar.width for scalar in self.scalars)
+
+    def __str__(self) -> str:
+        notes = [
+            f"{self.width} coordinate{'s' * (self.width != 1)}",
+            f"as digits in base {2**self.digit_bits}" * bool(self.digit_bits),
+            "unbounded, so less precise as it grows" * any(each.kind == UNBOUNDED for each in self.scalars),
+        ]
+        return ", ".join(filter(None, notes))
 
     def _plain_scalars(self) -> list[Scalar]:
         columns = (np.ravel(each).astype(float).tolist() for each in (self._low, self._high, self._allowed))

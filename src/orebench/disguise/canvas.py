@@ -1,0 +1,183 @@
+"""Drawing an observation's pictures into `pov`, and reading them back."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orebench.disguise.fields import bounds
+from orebench.disguise.pictures import POV_SHAPE, SIDE, Panel, Picture
+from orebench.kernels import kernel
+
+type Bytes = NDArray[np.uint8]
+
+_LINE = 3 * SIDE
+_BRUSH = np.dtype(
+    [(name, "i8") for name in ("top", "left", "height", "width", "channels")]
+    + [("planes", "i8", 3), ("brightness", "u1", (3, 256))]
+)
+
+
+@kernel
+def _enlarge(brushes: NDArray[Any], codes: Bytes, pov: Bytes) -> None:
+    """Codes are (batch, planes, rows, columns), and `pov` is (batch, bytes)."""
+    rows, columns = codes.shape[2:]
+    for image in range(len(pov)):
+        for brush in brushes:
+            factor, length = brush["height"] // rows, 3 * brush["width"]
+            planes, brightness = brush["planes"], brush["brightness"]
+            reds, greens, blues = codes[image, planes[0]], codes[image, planes[1]], codes[image, planes[2]]
+            for row in range(rows):
+                start = (brush["top"] + row * factor) * _LINE + 3 * brush["left"]
+                line, at = pov[image, start:], np.uint32(0)
+                for column in range(columns):
+                    red, green = brightness[0, reds[row, column]], brightness[1, greens[row, column]]
+                    blue = brightness[2, blues[row, column]]
+                    for _ in range(factor):
+                        line[at], line[np.uint32(at + 1)], line[np.uint32(at + 2)] = red, green, blue
+                        at = np.uint32(at + 3)
+                for repeat in range(1, factor):
+                    copy = line[repeat * _LINE :]
+                    for i in range(length):
+                        copy[i] = line[i]
+
+
+@kernel
+def _overlap(cell: int, cells: int, pixel: int, pixels: int) -> int:
+    """How much of a cell a pixel covers, on an axis that is `cells * pixels` long."""
+    return min((cell + 1) * pixels, (pixel + 1) * cells) - max(cell * pixels, pixel * cells)
+
+
+@kernel
+def _shrink(brushes: NDArray[Any], codes: Bytes, sums: NDArray[np.int64], pov: Bytes) -> None:
+    """Give each pixel the mean of the area that it covers, in whole numbers so that any processor agrees."""
+    rows, columns = codes.shape[2:]
+    for image in range(len(pov)):
+        for brush in brushes:
+            height, width = brush["height"], brush["width"]
+            for channel in range(brush["channels"]):
+                plane = codes[image, brush["planes"][channel]]
+                for y in range(height):
+                    sums.fill(0)
+                    for row in range(y * rows // height, ((y + 1) * rows - 1) // height + 1):
+                        weight = _overlap(row, rows, y, height)
+                        for column in range(columns):
+                            sums[column] += weight * plane[row, column]
+                    start = (brush["top"] + y) * _LINE + 3 * brush["left"] + channel
+                    line, total, x = pov[image, start:], 0, 0
+                    for column in range(columns):
+                        weight = _overlap(column, columns, x, width)
+                        total += weight * sums[column]
+                        if (column + 1) * width >= (x + 1) * columns:
+                            line[3 * x] = int(total / (rows * columns) + 0.5)
+                            total, x = (width - weight) * sums[column], x + 1
+
+
+class Drawing:
+    """One picture in its place."""
+
+    def __init__(self, picture: Picture, panels: Sequence[Panel]) -> None:
+        self.picture, self._panels = picture, panels
+        self._size = panels[0].height, panels[0].width
+        self._shrinks = panels[0].height < picture.rows or panels[0].width < picture.columns
+        self.is_exact = not (self._shrinks or picture.first or picture.is_real)
+        self.is_pov = picture.leaf.shape == POV_SHAPE and picture.leaf.dtype == np.uint8 and picture.gain == 1
+        self.is_pov &= self.is_exact and picture.top_code == 255
+        codes = np.arange(picture.top_code + 1)
+        self._codes = np.zeros(256, np.uint8)  # Of each brightness.
+        self._codes[codes * picture.gain % 256] = codes
+        self._brushes = np.zeros(len(panels), _BRUSH)
+        for brush, panel in zip(self._brushes, panels, strict=True):
+            for name in "top", "left", "height", "width":
+                brush[name] = getattr(panel, name)
+            brush["channels"] = channels = len(panel.planes)
+            brush["planes"][:channels] = panel.planes
+            brush["brightness"][:channels] = np.minimum(np.arange(256), picture.top_code) * picture.gain % 256
+
+    def draw(self, array: NDArray[Any], pov: Bytes) -> None:
+        """Draw a batch of the field's values into a batch of flat images."""
+        codes = np.ascontiguousarray(self.picture.as_planes(self._to_codes(array)))
+        if self._shrinks:
+            _shrink(self._brushes, codes, np.empty(self.picture.columns, np.int64), pov)
+        else:
+            _enlarge(self._brushes, codes, pov)
+
+    def _to_codes(self, array: NDArray[Any]) -> Bytes:
+        picture, name = self.picture, self.picture.leaf.name
+        if array.dtype.char in "B?" and picture.low == 0 and not picture.is_real:
+            return array.view(np.uint8)
+        if array.dtype.kind not in "biuf":
+            raise ValueError(f"field {name!r} must hold numbers, not {array.dtype}")
+        if array.dtype.kind == "f" and np.isnan(array).any():
+            raise ValueError(f"field {name!r} holds NaN")
+        if picture.is_real:
+            return np.rint(array.clip(0, picture.high) * np.float32(255 / picture.high)).astype(np.uint8)
+        inside = array.clip(picture.low, picture.high).astype(picture.leaf.dtype, copy=False)
+        return inside.astype(np.uint8) - np.uint8(picture.low % 256)
+
+    def read(self, pov: Bytes) -> NDArray[Any]:
+        """The field's values in a batch of images. What was not drawn is filled from what is nearest."""
+        picture, (height, width) = self.picture, self._size
+        codes = np.empty((len(pov), picture.planes, picture.rows, picture.columns), np.uint8)
+        rows = (2 * np.arange(picture.rows) + 1) * height // (2 * picture.rows)
+        columns = (2 * np.arange(picture.columns) + 1) * width // (2 * picture.columns)
+        for panel in self._panels:
+            for channel, plane in enumerate(panel.planes):
+                codes[:, plane] = self._codes[
+                    pov[:, panel.top + rows[:, None], panel.left + columns, channel]
+                ]
+        period = picture.leaf.shape[-1 if picture.channels_last else 1] if len(picture.leaf.shape) == 4 else 1
+        codes[:, : picture.first] = codes[:, picture.first + np.arange(picture.first) % min(period, 3)]
+        if picture.is_real:
+            values = np.arange(256) / 255 * picture.high
+        else:
+            values = np.array(range(picture.low, picture.high + 1), object)
+        leaf = picture.from_planes(values.astype(picture.leaf.dtype)[codes])
+        return np.ascontiguousarray(leaf.clip(*bounds(picture.leaf.space)))
+
+    def __str__(self) -> str:
+        picture, (height, width), first = self.picture, self._size, self._panels[0]
+        if self._shrinks:
+            scale = f"shrunk by area to {height}x{width}"
+        else:
+            scale = "at full size" if height == picture.rows else f"enlarged {height // picture.rows} times"
+        notes = [
+            f"{picture.rows}x{picture.columns} {scale}",
+            f"in {len(self._panels)} panels of three planes" * (len(self._panels) > 1),
+            f"from row {first.top} and column {first.left}" * bool(first.top or first.left),
+            f"only the last 3 of {picture.planes} planes" * bool(picture.first),
+            "rounded to 256 levels" * picture.is_real,
+            f"values times {picture.gain}" * (picture.gain > 1)
+            + " modulo 256" * (picture.gain * picture.top_code > 255),
+        ]
+        return ", ".join(filter(None, notes))
+
+
+class Canvas:
+    """All the pictures of an observation."""
+
+    def __init__(self, drawings: Sequence[Drawing]) -> None:
+        self.drawings = drawings
+        self._passes_through = len(drawings) == 1 and drawings[0].is_pov
+
+    def draw(self, leaves: Sequence[Any]) -> Bytes:
+        """`pov` for one value of each picture, or for a batch."""
+        arrays = [np.asarray(leaf) for leaf in leaves]
+        if self._passes_through and arrays[0].shape[-3:] == POV_SHAPE and arrays[0].dtype.char == "B":
+            return arrays[0]
+        batch = arrays[0].shape[: -len(self.drawings[0].picture.leaf.shape)]
+        pov = np.zeros((math.prod(batch), SIDE * _LINE), np.uint8)
+        for drawing, array in zip(self.drawings, arrays, strict=True):
+            leaf = drawing.picture.leaf
+            if array.shape != batch + leaf.shape:
+                raise ValueError(f"field {leaf.name!r} has shape {array.shape}, not {batch + leaf.shape}")
+            drawing.draw(array.reshape(len(pov), *leaf.shape), pov)
+        return pov.reshape(batch + POV_SHAPE)
+
+    def read(self, pov: Bytes) -> list[NDArray[Any]]:
+        if self._passes_through:
+            return [pov]
+        images, batch = pov.reshape(-1, *POV_SHAPE), pov.shape[:-3]
+        return [each.read(images).reshape(batch + each.picture.leaf.shape) for each in self.drawings]
