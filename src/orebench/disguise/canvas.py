@@ -113,9 +113,9 @@ class Drawing:
         if array.dtype.kind == "f" and np.isnan(array).any():
             raise ValueError(f"field {name!r} holds NaN")
         if picture.is_real:
-            return np.rint(array.clip(0, picture.high) * np.float32(255 / picture.high)).astype(np.uint8)
+            return np.asarray(np.rint(array.clip(0, picture.high) * np.float32(255 / picture.high)), np.uint8)
         inside = array.clip(picture.low, picture.high).astype(picture.leaf.dtype, copy=False)
-        return inside.astype(np.uint8) - np.uint8(picture.low % 256)
+        return np.asarray(inside.astype(np.uint8) - np.uint8(picture.low % 256))
 
     def read(self, pov: Bytes) -> NDArray[Any]:
         """The field's values in a batch of images. What was not drawn is filled from what is nearest."""
