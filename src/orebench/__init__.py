@@ -11,9 +11,9 @@ import gymnasium
 
 if TYPE_CHECKING:
     from orebench import demos, kit, wrappers
-    from orebench.disguise import obfuscate
+    from orebench.disguise import obfuscate, vary
 
-__all__ = ["PUBLIC_KEY", "demos", "kit", "obfuscate", "wrappers"]
+__all__ = ["PUBLIC_KEY", "demos", "kit", "obfuscate", "vary", "wrappers"]
 
 PUBLIC_KEY = 2020
 """The key of the VectorObf environments and of open rounds."""
@@ -43,8 +43,8 @@ for _task, _step_limit in _VOXEL_STEP_LIMITS.items():
 
 
 def __getattr__(name: str) -> Any:
-    if name == "obfuscate":
-        return import_module("orebench.disguise").obfuscate
+    if name in ("obfuscate", "vary"):
+        return getattr(import_module("orebench.disguise"), name)
     if name in ("demos", "kit", "wrappers"):
         return import_module(f"orebench.{name}")
     raise AttributeError(f"module 'orebench' has no attribute {name!r}")

@@ -2,6 +2,8 @@
 
 from orebench.disguise.fields import TooWideError
 from orebench.disguise.obfuscator import Obfuscator, Placement
+from orebench.disguise.variator import Variator
+from orebench.disguise.varied import VariedEnv, VariedVectorEnv, vary
 from orebench.disguise.wrappers import (
     ObfuscatedEnv,
     ObfuscatedVectorEnv,
@@ -17,8 +19,12 @@ __all__ = [
     "Obfuscator",
     "Placement",
     "TooWideError",
+    "Variator",
+    "VariedEnv",
+    "VariedVectorEnv",
     "make_obfuscated",
     "make_obfuscated_vec",
     "obfuscate",
     "obfuscator_for",
+    "vary",
 ]
