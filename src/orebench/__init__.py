@@ -41,6 +41,14 @@ for _task, _step_limit in _VOXEL_STEP_LIMITS.items():
         kwargs={"plain_id": f"orebench/{_task}-v0", "key": PUBLIC_KEY},
     )
 
+for _maze in ("GridMaze", "MazeRooms"):
+    gymnasium.register(
+        f"orebench/{_maze}-v0",
+        entry_point=f"orebench.worlds.mazes:{_maze}Env",
+        vector_entry_point=f"orebench.worlds.mazes:{_maze}VectorEnv",
+        max_episode_steps=200,  # enough for the longest way through any maze of 21x21
+    )
+
 
 def __getattr__(name: str) -> Any:
     if name in ("obfuscate", "vary"):
