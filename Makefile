@@ -4,6 +4,7 @@ UV := $(or $(shell command -v uv),.tools/bin/uv)
 PYTHON := $(shell cat .python-version)
 NEWEST_PYTHON := 3.15
 INSTALL := $(UV) pip install --quiet --compile-bytecode --constraints constraints.txt
+HAS_PINNED_PYTHON := .venv/bin/python --version | grep -qF ' $(PYTHON).'
 PINS := pyproject.toml constraints.txt
 
 .PHONY: setup demo test lint bench constraints
@@ -45,10 +46,11 @@ constraints: | $(UV)
 
 .venv/dev: .venv/agents
 	$(INSTALL) --python .venv --group dev
+	@if $(HAS_PINNED_PYTHON); then set -x; $(INSTALL) --python .venv --editable '.[agents,atari]'; fi
 	@touch $@
 
 .venv/every-extra: .venv/dev
-	@if .venv/bin/python --version | grep -qF ' $(PYTHON).'; then extras=site,atari,minari,ray; else extras=site; \
+	@if $(HAS_PINNED_PYTHON); then extras=site,atari,minari,ray; else extras=site; \
 		echo "Leaving out the atari, minari and ray extras, which need Python $(PYTHON)."; fi; \
 		set -x; $(INSTALL) --python .venv --editable ".[agents,$$extras]"
 	@touch $@

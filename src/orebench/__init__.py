@@ -49,6 +49,14 @@ for _maze in ("GridMaze", "MazeRooms"):
         max_episode_steps=200,  # enough for the longest way through any maze of 21x21
     )
 
+for _game, _step_limit in {"CartPole": 200, "Enduro": 27_000}.items():
+    gymnasium.register(
+        f"orebench/{_game}-v0",
+        entry_point=f"orebench.worlds.classic.{_game.lower()}:{_game}Env",
+        vector_entry_point=f"orebench.worlds.classic.{_game.lower()}:{_game}VectorEnv",
+        max_episode_steps=_step_limit,
+    )
+
 
 def __getattr__(name: str) -> Any:
     if name in ("obfuscate", "vary"):

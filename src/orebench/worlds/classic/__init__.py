@@ -1,0 +1,1 @@
+"""CartPole and Enduro, simulated by Gymnasium and ale-py, with our seeds, variants and demonstrators."""
