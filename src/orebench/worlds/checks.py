@@ -38,11 +38,13 @@ def check_options(options: Mapping[str, Any] | None, *known: str) -> None:
 
 def row_seeds(seed: Any, num_envs: int, bits: int = 64) -> list[int | None]:
     """A batch's seeds, row by row. All are checked before any is used, so a refused reset changes nothing."""
-    if np.ndim(seed):
-        seeds = list(seed)
-    else:
+    if seed is None:
+        return [None] * num_envs
+    if not np.ndim(seed):
         check_seed(seed, bits)
-        seeds = [None if seed is None else int(seed) + row for row in range(num_envs)]
+        check_seed(int(seed) + num_envs - 1, bits)
+        return list(range(int(seed), int(seed) + num_envs))
+    seeds = list(seed)
     if len(seeds) != num_envs:
         raise ValueError(f"Give one seed, or one for each of the {num_envs} worlds, not {len(seeds)}.")
     for row_seed in seeds:

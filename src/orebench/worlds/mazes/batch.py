@@ -23,7 +23,8 @@ type Views = tuple[NDArray[np.uint8], NDArray[np.uint8]]
 """The rooms and the maps that the agents see, each as [row, plane, y, x]."""
 
 _MOST_TILES = 2**30
-_BYTES_PER_THREAD = 2_000_000  # with less to draw, waking a thread costs more than it saves
+# Work, in bytes drawn. With less for a thread, waking it costs more than it saves.
+_WORK_OF_A_STEP, _WORK_PER_THREAD = 700, 2_000_000
 _SHARES_PER_THREAD = 8
 
 
@@ -89,7 +90,7 @@ class Batch:
         self.episodes["next_seed"] = np.frombuffer(secrets.token_bytes(8 * count), np.int64)
         self.charts = np.zeros((count, map_area), np.uint8)
         self.rooms = np.zeros((count, map_area, area), np.uint8)
-        worth_waking = count * 3 * (area + map_area) // _BYTES_PER_THREAD
+        worth_waking = count * (_WORK_OF_A_STEP + 3 * (area + map_area)) // _WORK_PER_THREAD
         threads = max(min(threads or os.process_cpu_count() or 1, worth_waking, count), 1)
         self.scratches = np.zeros((threads, max(area, (layout.rooms + 2) ** 2)), np.int32)
         self._room_shape = (count, 3, layout.height, layout.width)

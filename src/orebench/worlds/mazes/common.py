@@ -10,6 +10,7 @@ from orebench.worlds.checks import check_rendering
 from orebench.worlds.mazes.batch import Batch, Views
 from orebench.worlds.mazes.demonstrator import Demonstrator
 from orebench.worlds.mazes.grid import DIRECTIONS
+from orebench.worlds.mazes.picture import Painter
 from orebench.worlds.mazes.variants import changes_of
 
 
@@ -18,7 +19,7 @@ class Mazes:
 
     def __init__(self, batch: Batch, rows: int | slice, render_mode: str | None, render_size: int) -> None:
         check_rendering(render_mode, render_size)
-        self.batch, self.render_mode, self._render_size = batch, render_mode, int(render_size)
+        self.batch, self.render_mode, self._painter = batch, render_mode, Painter(batch, int(render_size))
         self.metadata, self._rows = dict(self.metadata), rows
 
     def changes(self) -> dict[str, tuple[Any, Any]]:

@@ -12,7 +12,6 @@ from orebench.worlds.mazes.batch import Batch, Order
 from orebench.worlds.mazes.common import Mazes, refusal
 from orebench.worlds.mazes.grid import DIRECTIONS
 from orebench.worlds.mazes.layout import GRID_SIDE, ROOM_SIZE, ROOMS, Layout
-from orebench.worlds.mazes.picture import picture
 from orebench.worlds.vector import Fields
 
 _RESTART, _CARRY_ON = np.ones(1, np.bool), np.zeros(1, np.bool)
@@ -48,7 +47,7 @@ class _MazeEnv(Mazes, gymnasium.Env[Any, Any]):
 
     def render(self) -> Any:
         self.batch.require_reset()
-        return picture(self.batch, 0, self._render_size) if self.render_mode else None
+        return self._painter.picture(0) if self.render_mode else None
 
 
 class GridMazeEnv(_MazeEnv):

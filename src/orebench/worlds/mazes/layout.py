@@ -51,6 +51,11 @@ class Layout:
         return cls(int(rooms), side, side, _INTERIORS[interior], count, has_map=True)
 
     @property
+    def longer_side(self) -> int:
+        """Of the whole, in tiles. Neighbouring rooms share a wall."""
+        return self.rooms * (max(self.height, self.width) - 1) + 1
+
+    @property
     def views(self) -> dict[str, tuple[int, int, int]]:
         """The shapes of what the agent sees."""
         room = {"room": (3, self.height, self.width)}

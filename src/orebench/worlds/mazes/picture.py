@@ -11,11 +11,10 @@ from orebench.worlds.mazes.batch import Batch
 from orebench.worlds.mazes.building import build_every_room
 from orebench.worlds.mazes.grid import WALL
 
-type Inks = NDArray[np.uint8]
-type Marks = dict[Ink, tuple[int, int]]
+type Image = NDArray[np.uint8]
 
 _MARKS_PER_SIDE = 48  # the agent and the goal are never smaller than this share of a panel
-_LEAST_PANELS = 24  # pixels across, for all three to fit
+_GAPS_PER_SIDE = 24
 
 
 class Ink(IntEnum):
@@ -35,76 +34,92 @@ _COLOURS = {
 }
 
 
-def picture(batch: Batch, row: int, size: int) -> NDArray[np.uint8]:
-    """`size` is the longer side."""
-    if batch.layout.has_map:
-        inks = _scaled(_three_panels(batch, row, max(size, _LEAST_PANELS)), size)
-    else:
-        inks = _room(batch, row, size)
-    palette = batch.variation.dice("textures").recoloured(np.array([_COLOURS[ink] for ink in Ink]))
-    return palette.astype(np.uint8).take(inks, axis=0)
+class Painter:
+    def __init__(self, batch: Batch, size: int) -> None:
+        """`size` is a picture's longer side."""
+        self._batch, self._size = batch, size
+        colours = np.array([_COLOURS[ink] for ink in Ink])
+        self._palette = batch.variation.dice("textures").recoloured(colours).astype(np.uint8)
+
+    def picture(self, row: int) -> Image:
+        if not self._batch.layout.has_map:
+            return self._room(row, self._size)
+        return _scaled(self._three_panels(row, max(self._size, _GAPS_PER_SIDE)), self._size)
+
+    def _three_panels(self, row: int, size: int) -> Image:
+        """On the left the whole, which the agent does not see. On the right its map, above its room."""
+        gap = size // _GAPS_PER_SIDE
+        small = (size - 2 * gap) // 3
+        large = size - gap - small
+        image = np.tile(self._palette[Ink.PAPER], (1, size, 1)).repeat(large, axis=0)
+        image[:, :large] = self._whole(row, large)
+        image[:small, -small:] = self._map(row, small)
+        image[-small:, -small:] = self._room(row, small)
+        return image
+
+    def _room(self, row: int, size: int) -> Image:
+        episode, width = self._batch.episodes[row], self._batch.layout.width
+        marks = {Ink.GOAL: divmod(episode["goal_spot"], width), Ink.AGENT: divmod(episode["spot"], width)}
+        if episode["room"] != episode["goal_room"]:
+            del marks[Ink.GOAL]
+        return self._panel(self._batch.rooms[row, episode["room"]].reshape(-1, width) & WALL, marks, size)
+
+    def _map(self, row: int, size: int) -> Image:
+        episode, rooms = self._batch.episodes[row], self._batch.layout.rooms
+        inks = np.where(self._batch.charts[row] == WALL, Ink.PAPER, Ink.FLOOR).reshape(rooms, rooms)
+        marks = {Ink.GOAL: divmod(episode["goal_room"], rooms), Ink.AGENT: divmod(episode["room"], rooms)}
+        return self._panel(inks, marks, size)
+
+    def _whole(self, row: int, size: int) -> Image:
+        batch = self._batch
+        with announce_compiling("the mazes' pictures"):
+            build_every_room(batch.episodes, batch.rules, batch.charts, batch.rooms, row, batch.scratches[0])
+        episode, rooms, side = batch.episodes[row], batch.layout.rooms, batch.layout.width
+
+        def position(room: Any, spot: Any) -> tuple[Any, Any]:
+            """Neighbours overlap by the wall that they share."""
+            return room // rooms * (side - 1) + spot // side, room % rooms * (side - 1) + spot % side
+
+        present = np.flatnonzero(batch.charts[row] != WALL)
+        inks = np.full((batch.layout.longer_side,) * 2, Ink.PAPER, np.uint8)
+        inks[position(present[:, None], np.arange(side * side))] = batch.rooms[row, present] & WALL
+        marks = {
+            Ink.GOAL: position(episode["goal_room"], episode["goal_spot"]),
+            Ink.AGENT: position(episode["room"], episode["spot"]),
+        }
+        return self._panel(inks, marks, size)
+
+    def _panel(self, inks: NDArray[Any], marks: dict[Ink, tuple[int, int]], size: int) -> Image:
+        image, least = _scaled(self._palette.take(inks, axis=0), size), -(-size // _MARKS_PER_SIDE)
+        for ink, (y, x) in marks.items():
+            rows = _span(y, inks.shape[0], image.shape[0], least)
+            image[rows, _span(x, inks.shape[1], image.shape[1], least)] = self._palette[ink]
+        return image
 
 
-def _three_panels(batch: Batch, row: int, size: int) -> Inks:
-    """On the left the whole, which the agent does not see. On the right its map, above its room."""
-    gap = size // _LEAST_PANELS
-    small = (size - 2 * gap) // 3
-    large = size - gap - small
-    inks = np.full((large, size), Ink.PAPER, np.uint8)
-    inks[:, :large] = _whole(batch, row, large)
-    inks[:small, -small:] = _map(batch, row, small)
-    inks[-small:, -small:] = _room(batch, row, small)
-    return inks
+def _span(tile: int, tiles: int, pixels: int, least: int) -> slice:
+    """The pixels that show a tile, widened to at least so many."""
+    start, stop = (-(-edge * pixels // tiles) for edge in (tile, tile + 1))
+    lacking = max(least - (stop - start), 0)
+    return slice(max(start - (lacking + 1) // 2, 0), stop + lacking // 2)
 
 
-def _room(batch: Batch, row: int, size: int) -> Inks:
-    episode, width = batch.episodes[row], batch.layout.width
-    marks = {Ink.GOAL: divmod(episode["goal_spot"], width)} if episode["room"] == episode["goal_room"] else {}
-    marks[Ink.AGENT] = divmod(episode["spot"], width)
-    return _panel(batch.rooms[row, episode["room"]].reshape(-1, width) & WALL, marks, size)
+def _scaled(image: Image, size: int) -> Image:
+    longer = max(image.shape[:2])
+    for axis in (1, 0):
+        tiles = image.shape[axis]
+        pixels = max(round(tiles * size / longer), 1)
+        if pixels > tiles:
+            image = image.take(np.arange(pixels) * tiles // pixels, axis)
+        elif pixels < tiles:
+            image = _shrunk(image.swapaxes(0, axis), pixels).swapaxes(0, axis)
+    return np.ascontiguousarray(image)
 
 
-def _map(batch: Batch, row: int, size: int) -> Inks:
-    episode, rooms = batch.episodes[row], batch.layout.rooms
-    inks = np.where(batch.charts[row] == WALL, Ink.PAPER, Ink.FLOOR).astype(np.uint8).reshape(rooms, rooms)
-    marks = {Ink.GOAL: divmod(episode["goal_room"], rooms), Ink.AGENT: divmod(episode["room"], rooms)}
-    return _panel(inks, marks, size)
-
-
-def _whole(batch: Batch, row: int, size: int) -> Inks:
-    with announce_compiling("the mazes' pictures"):
-        build_every_room(batch.episodes, batch.rules, batch.charts, batch.rooms, row, batch.scratches[0])
-    episode, rooms, side = batch.episodes[row], batch.layout.rooms, batch.layout.width
-    present = np.flatnonzero(batch.charts[row] != WALL)
-
-    def position(room: NDArray[np.int64], spot: NDArray[np.int64]) -> tuple[Any, Any]:
-        """Neighbours overlap by the wall that they share."""
-        return room // rooms * (side - 1) + spot // side, room % rooms * (side - 1) + spot % side
-
-    inks = np.full((rooms * (side - 1) + 1,) * 2, Ink.PAPER, np.uint8)
-    inks[position(present[:, None], np.arange(side * side))] = batch.rooms[row, present] & WALL
-    marks = {
-        Ink.GOAL: position(episode["goal_room"], episode["goal_spot"]),
-        Ink.AGENT: position(episode["room"], episode["spot"]),
-    }
-    return _panel(inks, marks, size)
-
-
-def _panel(tiles: Inks, marks: Marks, size: int) -> Inks:
-    inks, least = _scaled(tiles, size), -(-size // _MARKS_PER_SIDE)
-    for ink, position in marks.items():
-        spans = []
-        for tile, tile_count, pixel_count in zip(position, tiles.shape, inks.shape, strict=True):
-            start, stop = (-(-edge * pixel_count // tile_count) for edge in (tile, tile + 1))
-            lacking = max(least - (stop - start), 0)
-            spans.append(slice(max(start - (lacking + 1) // 2, 0), stop + lacking // 2))
-        inks[tuple(spans)] = ink
-    return inks
-
-
-def _scaled(inks: Inks, size: int) -> Inks:
-    longer = max(inks.shape)
-    for axis, count in enumerate(inks.shape):
-        pixels = max(round(count * size / longer), 1)
-        inks = inks.take(np.arange(pixels) * count // pixels, axis)
-    return inks
+def _shrunk(image: Image, rows: int) -> Image:
+    """Each row is the mean of what it covers. Picking rows would beat against the walls' even spacing."""
+    whole, part = np.divmod(np.arange(1, rows + 1) * len(image) - 1, rows)
+    sums = (
+        image.cumsum(axis=0, dtype=np.int32)[whole] * rows - image[whole] * (rows - 1 - part)[:, None, None]
+    )
+    return np.asarray(np.diff(sums, axis=0, prepend=0) // len(image), np.uint8)

@@ -1,9 +1,11 @@
 """Many mazes as one natively batched Gymnasium environment."""
 
-import copy
+import warnings
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
+import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
@@ -14,8 +16,10 @@ from orebench.worlds.mazes.batch import Batch, Order, Views
 from orebench.worlds.mazes.common import Mazes, refusal
 from orebench.worlds.mazes.grid import NOWHERE
 from orebench.worlds.mazes.layout import GRID_SIDE, ROOM_SIZE, ROOMS, Layout
-from orebench.worlds.mazes.picture import picture
 from orebench.worlds.vector import ALL_ROWS, BatchedEnv, Mask
+
+# Past this side, the registered step limit cuts off shortest ways. So many steps a tile leave room for error.
+_LONGEST_USUAL_SIDE, _STEPS_PER_TILE = 49, 20
 
 
 @kernel
@@ -26,12 +30,23 @@ def _first_invalid(actions: NDArray[np.int64]) -> int:
     return NOWHERE
 
 
+def _warn_of_a_forgotten_limit(batch: Batch) -> None:
+    side, limit = batch.layout.longer_side, batch.rules["step_limit"].item()
+    if side > _LONGEST_USUAL_SIDE and limit == gymnasium.spec("orebench/GridMaze-v0").max_episode_steps:
+        warnings.warn(
+            f"In a maze of {side} tiles across, the goal can be more than the usual {limit} steps away. "
+            f"Give a max_episode_steps such as {_STEPS_PER_TILE * side}.",
+            skip_file_prefixes=(*gymnasium.__path__, str(Path(__file__).parent)),
+        )
+
+
 class _MazeVectorEnv(Mazes, BatchedEnv[Views]):
     def __init__(
         self, batch: Batch, autoreset_mode: AutoresetMode | str, render_mode: str | None, render_size: int
     ) -> None:
         Mazes.__init__(self, batch, ALL_ROWS, render_mode, render_size)
         BatchedEnv.__init__(self, batch.count, *self._spaces(), autoreset_mode)
+        _warn_of_a_forgotten_limit(batch)
 
     def _require_reset(self) -> None:
         self.batch.require_reset()
@@ -57,11 +72,13 @@ class _MazeVectorEnv(Mazes, BatchedEnv[Views]):
         return views, rewards, endings[0], endings[1]
 
     def _observation(self, outcome: Views, rows: int | slice) -> Any:
-        observation = self._select(outcome, rows)
-        return observation if rows is ALL_ROWS else copy.deepcopy(observation)
+        if isinstance(rows, slice):
+            return self._select(outcome, rows)
+        room, chart = outcome
+        return self._select((room[rows : rows + 1].copy(), chart[rows : rows + 1].copy()), 0)
 
     def _picture(self, row: int) -> NDArray[np.uint8]:
-        return picture(self.batch, row, self._render_size)
+        return self._painter.picture(row)
 
 
 class GridMazeVectorEnv(_MazeVectorEnv):
