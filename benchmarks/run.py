@@ -1,86 +1,25 @@
-"""Times Orebench beside its peer. Run it with `make bench`, on an otherwise idle machine.
+"""Times Orebench beside its peers. Run it with `make bench`, on an otherwise idle machine.
 
-The two sides of each ratio take turns of a fraction of a second, so that a noisy machine slows both alike.
 Words on the command line choose the rows whose names hold any of them.
 """
 
-import math
 import os
 import platform
 import statistics
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from functools import partial
 
 import footprint
-import psutil
+import mazes
 import scenes
 import through_referee
 from replays import replay_batch, replay_single
-from workloads import Workload, random_batch, random_single, vizdoom
+from timing import Comparison, Side, against
+from workloads import random_batch, random_single, vizdoom
 
-TURN = 0.25  # seconds
 REFEREE_TURNS, REFEREE_SECONDS = 5, 2.0
-ROW = "{:<44}{:>9}  {:<22}{:>9}{:>7}{:>6}"
-
-
-@dataclass(frozen=True)
-class Side:
-    name: str
-    start: Callable[[], Workload]
-    cores: int = 1
-
-
-@contextmanager
-def confined_to(cores: int) -> Iterator[None]:
-    """Applies to every thread of this process, and to the processes that it starts meanwhile."""
-    allowed = os.sched_getaffinity(0)
-
-    def pin(chosen: set[int]) -> None:
-        for thread in psutil.Process().threads():
-            os.sched_setaffinity(thread.id, chosen)
-
-    pin(set(sorted(allowed)[:cores]))
-    try:
-        yield
-    finally:
-        pin(allowed)
-
-
-class Runner:
-    def __init__(self, side: Side) -> None:
-        self.cores, self.workload, self.steps, self.seconds = side.cores, side.start(), 0, 0.0
-        with confined_to(self.cores):
-            next(self.workload)
-
-    def run(self, seconds: float = math.inf, until_steps: float = math.inf) -> bool:
-        """Returns whether there is work left."""
-        with confined_to(self.cores):
-            started, work_left = time.perf_counter(), False
-            for steps in self.workload:
-                self.steps += steps
-                work_left = self.steps >= until_steps or time.perf_counter() - started >= seconds
-                if work_left:
-                    break
-            self.seconds += time.perf_counter() - started
-        return work_left
-
-
-PEER = Side("ViZDoom", vizdoom)
-
-
-def rates(ours: Side, other: Side) -> tuple[float, float]:
-    """Ours runs to its end. The peer gets as much time, and another of ours the very same work."""
-    mine, theirs = Runner(ours), Runner(other)
-    with closing(theirs.workload):
-        while True:
-            work_left = mine.run(TURN)
-            theirs.run(**{"seconds": TURN} if other is PEER else {"until_steps": mine.steps})
-            if not work_left:
-                return mine.steps / mine.seconds, theirs.steps / theirs.seconds
+ROW = "{:<46}{:>11}  {:<18}{:>11}{:>10}{:>6}"
+PEER = Side("ViZDoom", vizdoom, is_peer=True)
 
 
 def referee_rates() -> tuple[float, float]:
@@ -91,12 +30,6 @@ def referee_rates() -> tuple[float, float]:
     return statistics.mean(turn[0] for turn in turns), statistics.mean(turn[1] for turn in turns)
 
 
-def against(
-    ours: Side, other: Side, aim: float | None
-) -> tuple[str, str, Callable[[], tuple[float, float]], float | None]:
-    return ours.name, other.name, partial(rates, ours, other), aim
-
-
 def random(size: int, cores: int = 1) -> Side:
     return Side(
         f"Random actions, batch of {size}" + ", two cores" * (cores == 2),
@@ -105,7 +38,6 @@ def random(size: int, cores: int = 1) -> Side:
     )
 
 
-# Ours, what it is held against, how to measure the two, and the least ratio that we aim for.
 COMPARISONS = (
     against(Side("Replayed demonstrations, single", replay_single), PEER, 2.0),
     *(
@@ -122,7 +54,8 @@ COMPARISONS = (
         against(random(size, 2), Side("One core", partial(random_batch, size, 1)), aim)
         for size, aim in ((64, 1.7), (256, 1.8))
     ),
-    ("Through the referee, batch of 64, two cores", "In one process", referee_rates, 0.8),
+    Comparison("Through the referee, batch of 64, two cores", "In one process", referee_rates, 0.8),
+    *mazes.comparisons(),
 )
 
 

@@ -201,7 +201,7 @@ def test_bad_options_are_refused(make, env_id, options, message):
     ("options", "message"),
     [
         ({"num_envs": 0}, "num_envs must be"),
-        ({"num_envs": 5_000, "height": 501, "width": 501}, "num_envs can be at most 4,277"),
+        ({"num_envs": 5_000, "height": 501, "width": 501}, "num_envs can be at most 1,069"),
         ({"threads": 0}, "threads must be"),
         ({"max_episode_steps": 0}, "max_episode_steps must be"),
         ({"autoreset_mode": "never"}, "AutoresetMode"),

@@ -22,7 +22,7 @@ from orebench.worlds.mazes.variants import make_rules
 type Views = tuple[NDArray[np.uint8], NDArray[np.uint8]]
 """The rooms and the maps that the agents see, each as [row, plane, y, x]."""
 
-_MOST_TILES = 2**30
+_MOST_TILES = 2**28
 # Work, in bytes drawn. With less for a thread, waking it costs more than it saves.
 _WORK_OF_A_STEP, _WORK_PER_THREAD = 700, 2_000_000
 _SHARES_PER_THREAD = 8
@@ -82,7 +82,7 @@ class Batch:
         count, area, map_area = int(count), layout.height * layout.width, layout.rooms**2
         if count * map_area * area > _MOST_TILES:
             raise ValueError(
-                f"A batch may hold 2**30 tiles, so num_envs can be at most "
+                f"A batch may hold 2**28 tiles, so num_envs can be at most "
                 f"{_MOST_TILES // (map_area * area):,} at this size, not {count:,}."
             )
         self.layout, self.variation, self.count = layout, variation, count
