@@ -122,6 +122,6 @@ def comparisons() -> Iterator[Comparison]:
         workload = partial(batch, GRID, rows, height=side, width=side)
         ours = _ours(f"GridMaze {side}x{side}, batch of {rows}, two cores", workload, cores=2, threads=2)
         yield against(ours, Side("One core", workload), None)
-    for side, aim in (5, None), (21, 50), (101, None), (501, None):
+    for side, aim in (7, None), (21, 50), (101, None), (501, None):
         peer = Side("mazelib", partial(mazelibs_mazes, side), is_peer=True)
         yield against(_ours(f"New mazes of {side}x{side}", new_mazes, side), peer, aim)
