@@ -32,6 +32,9 @@ for _task, _step_limit in _VOXEL_STEP_LIMITS.items():
         vector_entry_point="orebench.worlds.voxel:VoxelVectorEnv",
         max_episode_steps=_step_limit,
         kwargs={"task": _task},
+        # The world checks its own use, and each wrapper costs a step about a microsecond.
+        disable_env_checker=True,
+        order_enforce=False,
     )
     gymnasium.register(
         f"orebench/{_task}VectorObf-v0",

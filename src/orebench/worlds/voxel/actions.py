@@ -31,28 +31,26 @@ class ActionReader:
         self.space = space = action_space(interface)
         self._value_counts = np.array([getattr(space.get(name), "n", 0) for name in _FIELDS], np.int64)
         self._batch_shape = batch_shape
-        self._places: dict[str, tuple[Any, tuple[int, ...]]] = {}
-        for name, field in space.items():
-            columns = slice(FIRST_TURN, FIRST_COMMAND) if name == "camera" else _FIELDS.index(name)
-            self._places[name] = (
-                (slice(None) if batch_shape else 0, columns),
-                batch_shape + (field.shape or ()),
-            )
+        self._columns: dict[str, Any] = {name: _FIELDS.index(name) for name in space}
+        self._columns["camera"] = slice(FIRST_TURN, FIRST_COMMAND)
+        self._shapes = {name: batch_shape + (field.shape or ()) for name, field in space.items()}
 
     def read(self, action: Mapping[str, Any]) -> Controls:
         """One row for each environment. Fields that are left out do nothing."""
-        if not isinstance(action, Mapping):
+        if not isinstance(action, (dict, Mapping)):  # a dict is told far more quickly
             raise TypeError(f"An action is a dict such as {{'forward': 1}}, not {type(action).__name__}.")
         controls = np.zeros((self._batch_shape[0] if self._batch_shape else 1, CONTROL_COUNT))
+        fields, shapes, columns = self._by_field(controls), self._shapes, self._columns
         for name, value in action.items():
-            if name not in self._places:
-                raise ValueError(f"There is no action {name!r}. The actions are {', '.join(self._places)}.")
-            place, shape = self._places[name]
+            if (shape := shapes.get(name)) is None:
+                raise ValueError(f"There is no action {name!r}. The actions are {', '.join(shapes)}.")
             kind = type(value)
-            if not shape and (kind in _PLAIN_NUMBERS or (kind is int and abs(value) < _EXACT_IN_A_FLOAT)):
-                controls[place] = value
+            if shape:
+                is_ready = kind is np.ndarray and value.shape == shape and value.dtype.kind in "if"
             else:
-                controls[place] = _numbers(f"Action {name!r}", self.space[name], value, shape)
+                is_ready = kind in _PLAIN_NUMBERS or (kind is int and abs(value) < _EXACT_IN_A_FLOAT)
+            numbers = value if is_ready else _numbers(f"Action {name!r}", self.space[name], value, shape)
+            fields[columns[name]] = numbers.T if len(shape) == 2 else numbers
         if (invalid := first_invalid(controls, self._value_counts)) >= 0:
             name = _FIELDS[invalid % CONTROL_COUNT]
             raise _refusal(f"Action {name!r}", self.space[name], float(controls.flat[invalid]))
@@ -60,9 +58,14 @@ class ActionReader:
 
     def write(self, controls: Controls) -> dict[str, NDArray[Any]]:
         """The inverse of `read`."""
+        fields = self._by_field(controls)
         return {
-            name: controls[place].astype(self.space[name].dtype) for name, (place, _) in self._places.items()
+            name: fields[column].T.astype(self.space[name].dtype, order="C")
+            for name, column in self._columns.items()
         }
+
+    def _by_field(self, controls: Controls) -> Controls:
+        return controls.T if self._batch_shape else controls[0]
 
 
 class DiscreteReader:

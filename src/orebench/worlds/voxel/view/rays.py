@@ -65,12 +65,18 @@ def direction_of(camera: Camera, pixel: int) -> Vector:
 
 @kernel
 def cells_along(ray: int, axis: int) -> int:
-    return ray >> axis * _COUNT_BITS & (1 << _COUNT_BITS) - 1
+    return narrow(ray >> axis * _COUNT_BITS & (1 << _COUNT_BITS) - 1)
+
+
+@kernel
+def last_axis(ray: int) -> tuple[bool, bool]:
+    """Whether a ray last moved along x, and whether along y."""
+    return narrow(ray & BY_X) != 0, narrow(ray & BY_Y) != 0
 
 
 @kernel
 def travelled(ray: int, axis: int) -> float32:
-    return float32(narrow(cells_along(ray, axis)))
+    return float32(cells_along(ray, axis))
 
 
 @kernel

@@ -43,7 +43,7 @@ from orebench.worlds.voxel.view.atmosphere import (
     cloud_texel,
     through_fog,
 )
-from orebench.worlds.voxel.view.camera import Camera, squared_length
+from orebench.worlds.voxel.view.camera import Camera, Vector, squared_length
 from orebench.worlds.voxel.view.colours import ONE, ZERO, cover, lit_by, packed, unpacked
 from orebench.worlds.voxel.view.lightmap import LIGHTMAP
 from orebench.worlds.voxel.view.liquids import add_murk, add_water
@@ -54,8 +54,10 @@ from orebench.worlds.voxel.view.rays import (
     CELL_SHIFT,
     TILE_PIXELS,
     Tile,
+    cells_along,
     direction_of,
     head_start,
+    last_axis,
     offset_of,
     signed,
     travelled,
@@ -75,13 +77,19 @@ class Paint(Record):
 
 
 @kernel
+def _step_back(hit: int, axis: int, moved_along: bool, eye: Cell, direction: Vector) -> int:
+    cells = narrow(cells_along(hit, axis) - moved_along)
+    return narrow(eye[axis] + signed(cells, direction[axis]))
+
+
+@kernel
 def _front_of(camera: Camera, hit: int, pixel: int) -> Cell:
-    """One step back from the cell that a ray hit."""
-    (east, up, south), (dx, dy, dz) = offset_of(camera, hit, pixel), direction_of(camera, pixel)
+    """The cell from which a ray entered the one that it hit."""
+    (by_x, by_y), eye, direction = last_axis(hit), camera.cell, direction_of(camera, pixel)
     return (
-        camera.cell[X] + east - narrow(signed(1, dx) if hit & BY_X else 0),
-        camera.cell[Y] + up - narrow(signed(1, dy) if hit & BY_Y else 0),
-        camera.cell[Z] + south - narrow(0 if hit & (BY_X | BY_Y) else signed(1, dz)),
+        _step_back(hit, X, by_x, eye, direction),
+        _step_back(hit, Y, by_y, eye, direction),
+        _step_back(hit, Z, not (by_x | by_y), eye, direction),
     )
 
 
@@ -90,8 +98,8 @@ def _find_cells(tile: Tile, camera: Camera, paint: Paint, surfaces: Words) -> No
     for pixel in range(TILE_PIXELS):
         hit = word(tile.hits[pixel])
         (east, up, south), (x, y, z) = offset_of(camera, hit, pixel), _front_of(camera, hit, pixel)
-        front = narrow(address(x, y, z))
-        paint.fronts[pixel] = CELL_COUNT if hit >> CELL_SHIFT == Block.SKY else front
+        front, in_sky = narrow(address(x, y, z)), narrow(hit >> CELL_SHIFT) == Block.SKY.value
+        paint.fronts[pixel] = narrow(CELL_COUNT) if in_sky else front
         surfaces[pixel] = pack_offset(east, up, south)
 
 
@@ -108,7 +116,7 @@ def _locate(
     inside = camera.inside
     for pixel in range(TILE_PIXELS):
         hit = word(tile.hits[pixel])
-        block, by_x, by_y = narrow(hit >> CELL_SHIFT), hit & BY_X != 0, hit & BY_Y != 0
+        block, (by_x, by_y) = narrow(hit >> CELL_SHIFT), last_axis(hit)
         dx, dy, dz = direction_of(camera, pixel)
         rate, start = (
             dx if by_x else dy if by_y else dz,
