@@ -69,7 +69,9 @@ def from_an_entry(num_envs: int, seconds: float) -> float:
             ENTRY.format(stepping=inspect.getsource(_stepping_rate), num_envs=num_envs, seconds=seconds)
         )
         competition = Competition.read(folder / "cup.toml")
-        training, logs = rehearse_training(competition, competition.rounds[0], find_entry(name), ignore)
+        [(training, logs, _)] = rehearse_training(
+            competition, competition.rounds[0], find_entry(name), ignore
+        )
         if training.reason:
             raise RuntimeError(f"{training.reason} {training.detail}")
         return json.loads((logs / "metrics.jsonl").read_text())["metrics"]["steps_per_second"]

@@ -158,7 +158,9 @@ def test_train_says_why_nothing_was_saved():
 @pytest.mark.parametrize("command", ["train", "evaluate"])
 def test_an_environment_that_fails_in_a_rehearsal_gets_one_message(command):
     orebench("new", "mine")
-    Path("cup.toml").write_text(CUP.replace('Echo"', 'Echo"\noptions = { breaks_if = "cup.toml" }'))
+    Path("cup.toml").write_text(
+        CUP.replace('Echo"', 'Echo"\nrepeatable = false\noptions = { breaks_if = "cup.toml" }')
+    )
     assert "the simulator fell over" in orebench(command, "cup.toml", "mine", status=1).splitlines()[-1]
     assert "toy.py" in Path(f"mine/.orebench/open/{command}/fault.log").read_text()
 

@@ -32,6 +32,25 @@ def load(task, model_dir):
 """
 
 
+COPYCAT = """
+import pickle
+
+def rows(values):
+    leaves = list(values.values()) if isinstance(values, dict) else [values]
+    return [b"".join(np.asarray(leaf[row]).tobytes() for leaf in leaves) for row in range(len(leaves[0]))]
+
+def train(task, model_dir):
+    known = {}
+    for episode in task.demos:
+        known |= zip(rows(episode.observations), episode.actions["vector"])
+    (model_dir / "known").write_bytes(pickle.dumps(known))
+
+def load(task, model_dir):
+    known = pickle.loads((model_dir / "known").read_bytes())
+    return lambda obs, reward, first: {"vector": [known.get(row, np.zeros(64)) for row in rows(obs)]}
+"""
+
+
 def toml_value(value):
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{key} = {toml_value(item)}" for key, item in value.items()) + " }"
@@ -51,15 +70,16 @@ class Arena:
     def out(self):
         return self.root / "out"
 
-    def competition(self, domain=None, **settings):
+    def competition(self, domain=None, *further_domains, **settings):
         """One round, "final". It is plain and unchanged unless the test says otherwise."""
         round_ = {"name": "final", "randomize": False, "obfuscate": False, "episodes": 6, "eval_batch": 4}
         lines = ['name = "Toy cup"', "[[round]]"]
         lines += [f"{key} = {toml_value(value)}" for key, value in (round_ | settings).items()]
-        lines += ["[[round.domain]]"]
-        lines += [
-            f"{key} = {toml_value(value)}" for key, value in ({"env": "toy.py:Echo"} | (domain or {})).items()
-        ]
+        for each in (domain or {}, *further_domains):
+            lines += ["[[round.domain]]"]
+            lines += [
+                f"{key} = {toml_value(value)}" for key, value in ({"env": "toy.py:Echo"} | each).items()
+            ]
         (self.root / "cup.toml").write_text("\n".join(lines))
         return Competition.read(self.root / "cup.toml")
 
@@ -71,6 +91,10 @@ class Arena:
         prelude = PRELUDE.format(notes=str(self.root / f"{folder.name}.notes"))
         (folder / "entry.py").write_text(prelude + textwrap.dedent(code))
         return find_entry(str(folder))
+
+    def copycat(self, name="copycat", code=""):
+        """For obfuscated rounds. It does whatever the demonstrator did on seeing the very same thing."""
+        return self.entry(name, COPYCAT + textwrap.dedent(code))
 
     def notes(self, name):
         return [json.loads(line) for line in (self.root / f"{name}.notes").read_text().splitlines()]

@@ -126,9 +126,10 @@ def test_every_entry_plays_the_same_worlds_whatever_the_batch_and_none_from_trai
     def run(name, **settings):
         ledger = arena.root / f"{name}.ledger"
         domain = {"options": {"ledger": str(ledger)}, "demos": {"policy": "toy.py:echo", "episodes": 4}}
+        domain["repeatable"] = False  # or the check of that would be in the ledger too
         entry = arena.entry("e", "def train(task, _): task.make_vec(5).reset(seed=0)")
         result = arena.run(arena.competition(domain, episodes=12, **settings), entry, out=arena.root / name)
-        seeds = [int(line[6:]) for line in ledger.read_text().splitlines()[2:] if line != "step"]
+        seeds = [int(line[6:]) for line in ledger.read_text().splitlines()[3:] if line != "step"]
         return result["e"]["domains"][0], seeds
 
     (alone, seeds), (batched, _) = run("alone", eval_batch=1), run("batched", eval_batch=5)

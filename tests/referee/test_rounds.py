@@ -131,7 +131,15 @@ def test_nothing_secret_reaches_an_entry_or_the_public(arena, monkeypatch):
 
     master, round_secret = arena.secret.value.hex(), arena.secret.for_round("final").value.hex()
     seeds = {line[6:] for line in ledger.read_text().splitlines() if line[6:].isdigit()}
-    secrets = [master, round_secret, str(world.key), str(world.variant), *seeds, "toy.py", "NOT-FOR-ENTRIES"]
+    secrets = [
+        master,
+        round_secret,
+        str(world.obfuscation.key),
+        str(world.variant),
+        *seeds,
+        "toy.py",
+        "NOT-FOR-ENTRIES",
+    ]
     assert not [secret for secret in [*secrets, "MARKER-IN-THE-ENVIRONMENT"] if secret in note["seen"]]
     public = contents(arena.out / "public")
     assert sorted(map(str, public)) == ["index.html", "results.csv", "results.json"]

@@ -38,7 +38,10 @@ def test_defaults_and_files_from_windows(tmp_path, encoding):
         (SMALLEST.replace("[[round]]", "[round]").encode(), "double brackets"),
         (SMALLEST.replace("[[round]]", "[[rounds]]").encode(), 'Did you mean "round"?'),
         ((SMALLEST + SMALLEST.split("\n", 1)[1]).encode(), 'two rounds are named "final"'),
-        ((SMALLEST + '[[round.domain]]\nenv = "x"').encode(), "several domains"),
+        ((SMALLEST + "scale = [0, 1]").encode(), "no use in a round of one domain"),
+        ((SMALLEST + "scale = [1, 1]").encode(), "then a higher one"),
+        ((SMALLEST + "scale = [0, inf]").encode(), "finite"),
+        ((SMALLEST + "budget = { cores = 1 }").encode(), "all domains of a round have the same cores"),
         pytest.param(b"#" * 2**21, "over the limit", id="huge"),
     ],
 )
@@ -67,7 +70,8 @@ def test_a_broken_file(tmp_path, content, message):
         ({}, {"options": {"max_episode_step": 5}}, 'Did you mean "max_episode_steps"?'),
         ({}, {"options": {"variant": 5}}, "the round chooses the variant"),
         ({}, {"auxiliary": [{"env": "Nothing-v0"}]}, 'env "Nothing-v0"'),
-        ({"randomize": True}, {"env": "toy.py:Fixed"}, "randomize = false"),
+        ({}, {"env": "toy.py:Lamp", "options": {"strengths": {"actions": 1}}}, "the round has no variant"),
+        ({}, {"fields": ["cue"]}, "fields has no use with obfuscate = false"),
         ({}, {"demos": {"episodes": 3}}, "no scripted demonstrator"),
         ({}, {"demos": {"episodes": 3, "frames": 9}}, "only one of episodes and frames"),
         ({}, {"demos": {"path": "nowhere"}}, "not a dataset"),
@@ -75,7 +79,7 @@ def test_a_broken_file(tmp_path, content, message):
         ({}, {"demos": {"policy": "toy.py:unbatched"}}, "toy.py:unbatched must give a batch"),
         ({}, {"env": "CartPole-v1", "demos": {"policy": "toy.py:echo"}}, "(toy.py, line "),
         ({}, {"env": "orebench/TreechopVectorObf-v0"}, 'Name "orebench/Treechop-v0" instead'),
-        ({"obfuscate": True}, {"env": "toy.py:Wide"}, "Make it smaller, or set obfuscate = false"),
+        ({"obfuscate": True}, {"env": "toy.py:Wide"}, "raise size=. Or set obfuscate = false"),
     ],
 )
 def test_a_mistake_is_named_before_anything_is_written(arena, round_, domain, message):

@@ -61,10 +61,6 @@ class Echo(gymnasium.Env):
         return np.tile(np.eye(3, dtype=np.uint8)[self.cue] * 255, (24, 32, 1))
 
 
-class Fixed(Echo):
-    metadata: ClassVar = {"render_modes": []}
-
-
 class Wide(Echo):
     def __init__(self):
         super().__init__()
@@ -77,3 +73,77 @@ def unbatched(obs, reward, first):
 
 def echo(obs, reward, first):
     return {"key": obs["cue"], "dial": np.zeros((len(first), 2), np.float32)}
+
+
+class Lamp(gymnasium.Env):
+    """An outsider's environment, with no variants, milestones or rendering: press the lit lamp's button."""
+
+    def __init__(self, pay=1.0):
+        self.observation_space = spaces.Box(0, 255, (8, 24, 3), np.uint8)
+        self.action_space, self.pay = spaces.Discrete(3), pay
+
+    def _observe(self):
+        self.lit = self._draw()
+        image = np.zeros((8, 24, 3), np.uint8)
+        image[:, 8 * self.lit : 8 * self.lit + 8] = (250, 200, 40)
+        return image
+
+    def _draw(self):
+        return int(self.np_random.integers(3))
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.steps = 0
+        return self._observe(), {}
+
+    def step(self, action):
+        reward, self.steps = self.pay * (action == self.lit), self.steps + 1
+        return self._observe(), reward, self.steps == 12, False, {}
+
+
+class GlobalDice(Lamp):
+    def reset(self, *, seed=None, options=None):
+        np.random.seed(seed and seed % 2**32)
+        return super().reset(seed=seed)
+
+    def _draw(self):
+        return int(np.random.randint(3))
+
+
+class Remembers(Lamp):
+    drawn = 0
+
+    def _draw(self):
+        self.drawn += 1
+        return (super()._draw() + self.drawn) % 3
+
+
+class NarrowSeeds(Lamp):
+    def reset(self, *, seed=None, options=None):
+        np.random.RandomState(seed)
+        return super().reset(seed=seed)
+
+
+class FoldsSeeds(Lamp):
+    def reset(self, *, seed=None, options=None):
+        return super().reset(seed=None if seed is None else seed % 2**32)
+
+
+class Talks(Lamp):
+    def __init__(self):
+        super().__init__()
+        self.observation_space = spaces.Dict(
+            image=self.observation_space, mission=spaces.Text(9), heat=spaces.Box(0, 1, (1,))
+        )
+
+    def _observe(self):
+        return {"image": super()._observe(), "mission": "press", "heat": np.float32([self.steps / 4])}
+
+
+def press_lit(obs, reward, first):
+    images = obs["image"] if isinstance(obs, dict) else obs
+    return images[:, 0, ::8, 0].argmax(axis=1)
+
+
+def press_unlit(obs, reward, first):
+    return (press_lit(obs, reward, first) + 1) % 3

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from orebench.cli import demo, evaluate, init, new, play, release, run, train, variant
+from orebench.cli import demo, doctor, evaluate, init, new, play, release, run, train, variant
 from orebench.referee.errors import RefereeError, UserError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 for _command in (
     demo.demo,
     init.init,
+    doctor.doctor,
     run.run,
     release.release,
     variant.variant,

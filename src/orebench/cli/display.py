@@ -1,5 +1,6 @@
 """What the commands print. Names come from entrants, so none of it is ever read as markup."""
 
+import statistics
 import time
 from pathlib import Path
 from typing import Self
@@ -98,9 +99,29 @@ def show_leaderboards(document: Document) -> None:
                 str(entry["forfeited"]),
             )
         console.print(table)
+        if len(round_["domains"]) > 1:
+            console.print("", _scores_by_domain(round_))
         for entry in round_["entries"]:
             if entry["status"] != "scored":
                 say(f"{entry['name']}: {entry['reason']} {entry['detail']}")
+
+
+def _scores_by_domain(round_: Document) -> Table:
+    table = Table("Domain", "Entry", box=box.SIMPLE_HEAD, show_edge=False)
+    for heading in ("Mean return", "Normalised", "95% interval"):
+        table.add_column(heading, justify="right")
+    scored = [entry for entry in round_["entries"] if entry["status"] == "scored"]
+    for index, domain in enumerate(round_["domains"]):
+        for place, entry in enumerate(scored):
+            played = entry["domains"][index]
+            table.add_row(
+                "" if place else _printable(domain["env"]),
+                _printable(entry["name"]),
+                format_score(statistics.fmean(played["returns"])),
+                format_score(played["score"]),
+                " to ".join(map(format_score, played["interval"])),
+            )
+    return table
 
 
 def show_end_of_log(log: Path) -> None:

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from orebench.cli.arguments import CompetitionFile, EntryName, RehearsedRound
+from orebench.cli.arguments import CompetitionFile, EntryName, RehearsedDomain, RehearsedRound
 from orebench.referee.errors import UserError
 
 
@@ -10,6 +10,7 @@ def train(
     file: CompetitionFile,
     entry: EntryName,
     round_name: RehearsedRound = None,
+    domain: RehearsedDomain = None,
     debug: Annotated[
         bool, typer.Option("--debug", help="In the foreground and with no time limit, so breakpoint() works.")
     ] = False,
@@ -23,18 +24,20 @@ def train(
 
     competition, found = Competition.read(file), find_entry(entry)
     round_ = competition.round(round_name)
-    limit = "" if debug else f", for at most {format_duration(round_.budget.train_time)}"
+    chosen = [each for number, each in enumerate(round_.domains, 1) if domain in (None, number)]
+    seconds = sum(round_.budget_of(each).train_time for each in chosen)
+    limit = f", for at most {format_duration(seconds)}" if chosen and not debug else ""
     say(f'Training for round "{round_.name}"{" under a practice secret" * round_.retrain}{limit}.')
     with Display(bars=not debug) as display:
-        training, logs = rehearse_training(competition, round_, found, display, debug=debug)
-    if not debug:
-        say(f"Log: {logs / 'train.log'}")
-    if training.reason:
-        show_end_of_log(logs / "train.log")
-        raise UserError(f"{training.reason} {training.detail}")
-    model = found.submitted_model(round_.name, 0)
-    if any(model.iterdir()):
-        say(f"Model: {model}")
-    else:
-        show_end_of_log(logs / "train.log")
-        say(f"train saved nothing, so {model} is empty.")
+        rehearsed = rehearse_training(competition, round_, found, display, domain=domain, debug=debug)
+    for training, logs, model in rehearsed:
+        if not debug:
+            say(f"Log: {logs / 'train.log'}")
+        if training.reason:
+            show_end_of_log(logs / "train.log")
+            raise UserError(f"{training.reason} {training.detail}")
+        if any(model.iterdir()):
+            say(f"Model: {model}")
+        else:
+            show_end_of_log(logs / "train.log")
+            say(f"train saved nothing, so {model} is empty.")

@@ -26,6 +26,9 @@ def variant(
     round_name: Annotated[
         str | None, typer.Option("--round", metavar="NAME", help="The default is the first with a variant.")
     ] = None,
+    domain: Annotated[
+        int | None, typer.Option(metavar="N", help="Of a round. The default is its first voxel task.")
+    ] = None,
     secret: Annotated[
         Path | None, typer.Option(metavar="FILE", help="For a competition file: its master secret.")
     ] = None,
@@ -38,11 +41,14 @@ def variant(
     path = Path(source)
     # A folder of demonstrations may well have the name of its task.
     if number is not None or not (path.exists() or path.suffix == ".toml"):
-        _refuse({"--round": round_name, "--secret": secret}, "goes with a round, not with a task")
+        _refuse(
+            {"--round": round_name, "--domain": domain, "--secret": secret},
+            "goes with a round, not with a task",
+        )
         chosen = _of_task(source, number, strength or [], option or [])
     else:
         _refuse({"--strength": strength, "--option": option}, "goes with a task. A round has its own")
-        chosen = _of_run(path, round_name, secret) if path.is_dir() else _of_file(path, round_name, secret)
+        chosen = (_of_run if path.is_dir() else _of_file)(path, round_name, domain, secret)
     if chosen.hidden and (public := _public_folder_of(out, path)):
         raise UserError(f'{public} gets published, and round "{chosen.round_name}" is hidden. Change --out.')
     if out.is_dir():
@@ -91,7 +97,7 @@ def _of_task(name: str, number: int | None, strengths: list[str], options: list[
     return Variant(env, number, parsed)
 
 
-def _of_run(folder: Path, round_name: str | None, secret: Path | None) -> Variant:
+def _of_run(folder: Path, round_name: str | None, domain: int | None, secret: Path | None) -> Variant:
     from orebench.referee.report.variant import Variant, choose_round
     from orebench.referee.secret import Secret
     from orebench.referee.store import Store
@@ -99,10 +105,10 @@ def _of_run(folder: Path, round_name: str | None, secret: Path | None) -> Varian
     _refuse({"--secret": secret}, "goes with a competition file. A run's folder has its own")
     store = Store(folder)
     round_ = choose_round(store.record().rounds, round_name, folder)
-    return Variant.of_round(round_, Secret.read(store.secret_file))
+    return Variant.of_round(round_, Secret.read(store.secret_file), domain)
 
 
-def _of_file(file: Path, round_name: str | None, secret: Path | None) -> Variant:
+def _of_file(file: Path, round_name: str | None, domain: int | None, secret: Path | None) -> Variant:
     from orebench.referee.competition import Competition
     from orebench.referee.report.variant import Variant, choose_round
     from orebench.referee.secret import PRACTICE, Secret
@@ -113,4 +119,4 @@ def _of_file(file: Path, round_name: str | None, secret: Path | None) -> Variant
             f'The variant of round "{round_.name}" derives from the master secret. '
             "Give --secret FILE, or name the folder of a run."
         )
-    return Variant.of_round(round_, Secret.read(secret) if secret else PRACTICE)
+    return Variant.of_round(round_, Secret.read(secret) if secret else PRACTICE, domain)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, FiniteFloat, field_validator, model_validator
 
 from orebench import demos
 from orebench.referee.errors import UserError, suggestion
@@ -15,6 +15,7 @@ from orebench.referee.settings import Name, Table, read_settings
 from orebench.referee.units import Duration, Size, parse_duration, parse_size
 
 Count = Annotated[int, Field(ge=1)]
+Episodes = Annotated[int, Field(ge=1, le=100_000)]
 Key = Annotated[int, Field(ge=0, lt=2**256)]
 
 REFEREES_OPTIONS = {"num_envs", "autoreset_mode", "threads", "render_mode", "render_size"}
@@ -62,6 +63,14 @@ class TaskSettings(Table):
     options: dict[str, Any] = Field(default_factory=dict)
     demos: Demos | None = None
     seed_bits: Annotated[int, Field(ge=16, le=64)] | None = None
+    fields: Annotated[list[str], Field(min_length=1)] | None = None
+    repeatable: bool = True
+
+    def files(self) -> list[str]:
+        """The organiser's own Python files that it names."""
+        references = (self.env, (self.demos and self.demos.policy) or "")
+        files = (reference.rpartition(":")[0] for reference in references)
+        return list(dict.fromkeys(file for file in files if file.endswith(".py")))
 
     @field_validator("options")
     @classmethod
@@ -79,6 +88,22 @@ class TaskSettings(Table):
 class DomainSettings(TaskSettings):
     secret: bool = False
     auxiliary: list[TaskSettings] = Field(default_factory=list)
+    size: Annotated[int, Field(ge=2, le=1024)] | None = None
+    episodes: Episodes | None = None
+    budget: Budget | None = None
+    scale: Annotated[list[FiniteFloat], Field(min_length=2, max_length=2)] | None = None
+
+    @property
+    def tasks(self) -> list[TaskSettings]:
+        return [self, *self.auxiliary]
+
+    @model_validator(mode="after")
+    def _sensible(self) -> Self:
+        for key in {"cores", "gpus"} & (self.budget.model_fields_set if self.budget else set()):
+            raise ValueError(f"all domains of a round have the same {key}. Set it in the round's budget.")
+        if self.scale and self.scale[0] >= self.scale[1]:
+            raise ValueError("scale is the return that counts as 0, then a higher one that counts as 1.")
+        return self
 
 
 class Round(Table):
@@ -86,12 +111,12 @@ class Round(Table):
     retrain: bool = True
     randomize: bool = True
     obfuscate: bool = True
-    episodes: Annotated[int, Field(ge=1, le=100_000)] = 200
+    episodes: Episodes = 200
     eval_batch: Annotated[int, Field(ge=1, le=4096)] = 32
     key: Key | None = None
     variant: Key | None = None
     budget: Budget = Field(default_factory=Budget)
-    domains: list[DomainSettings] = Field(alias="domain", min_length=1)
+    domains: list[DomainSettings] = Field(alias="domain", min_length=1, max_length=100)
 
     @field_validator("name")
     @classmethod
@@ -111,16 +136,27 @@ class Round(Table):
                     f"only an open round (retrain = false) can name its {setting}. "
                     "A retrained round derives it from the secret."
                 )
-        if self.key is not None and not self.obfuscate:
-            raise ValueError("a key has no use with obfuscate = false.")
+        disguising: dict[str, list[Any]] = {
+            "a key": [self.key],
+            "size": [domain.size for domain in self.domains],
+            "fields": [task.fields for domain in self.domains for task in domain.tasks],
+        }
+        for setting, values in disguising.items():
+            if not self.obfuscate and any(value is not None for value in values):
+                raise ValueError(f"{setting} has no use with obfuscate = false.")
         if not self.retrain and any(domain.secret for domain in self.domains):
             raise ValueError("an open round cannot have a secret domain, as entrants train on it themselves.")
-        if len(self.domains) > 1:
-            raise ValueError(
-                "a round cannot have several domains yet, as their scores are not on one scale. "
-                "Give each domain a round of its own."
-            )
+        if len(self.domains) == 1 and self.domains[0].scale:
+            raise ValueError("scale has no use in a round of one domain, whose score is the mean return.")
         return self
+
+    def budget_of(self, domain: DomainSettings) -> Budget:
+        """The round's, but for what the domain sets."""
+        own = domain.budget.model_dump(exclude_unset=True) if domain.budget else {}
+        return self.budget.model_copy(update=own)
+
+    def episodes_of(self, domain: DomainSettings) -> int:
+        return domain.episodes or self.episodes
 
 
 class _File(Table):
@@ -154,14 +190,24 @@ class Competition:
             raise UserError(f'{self.path.name} has no round "{name}". {suggestion(name, by_name)}')
         return self.rounds[0] if name is None else by_name[name]
 
-    def fingerprint(self, round_: Round) -> str:
+    def hashes(self, task: TaskSettings) -> dict[str, str]:
+        """The SHA-256 of each of the organiser's Python files that a task names."""
+        return {file: hash_file(self.path.parent / file) for file in task.files()}
+
+    def fingerprint(self, round_: Round, *, budgets: bool = True) -> str:
         """A hash of the round's settings and of the Python files and datasets that it names."""
-        digest = hashlib.sha256(json.dumps(round_.model_dump(mode="json"), sort_keys=True).encode())
+        unbudgeted = {"budget": True, "episodes": True}
+        left_out: Any = unbudgeted | {"eval_batch": True, "domains": {"__all__": unbudgeted}}
+        parts: list[object] = [round_.model_dump(mode="json", exclude=None if budgets else left_out)]
         for domain in round_.domains:
-            for task in (domain, *domain.auxiliary):
-                for reference in (task.env, (task.demos and task.demos.policy) or ""):
-                    if (file := reference.rpartition(":")[0]).endswith(".py"):
-                        digest.update((self.path.parent / file).read_bytes())
+            parts += [round_.budget_of(domain).model_dump()] * budgets
+            for task in domain.tasks:
+                parts.append(self.hashes(task))
                 if task.demos and task.demos.path is not None:
-                    digest.update(repr(demos.open(self.path.parent / task.demos.path).checksums).encode())
-        return digest.hexdigest()
+                    parts.append(repr(demos.open(self.path.parent / task.demos.path).checksums))
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def hash_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

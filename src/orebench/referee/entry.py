@@ -186,6 +186,10 @@ def domain_folder(index: int) -> str:
     return f"domain-{index + 1}"
 
 
+def alias_of(index: int) -> str:
+    return f"secret-{domain_folder(index)}"
+
+
 def folder_name(name: str) -> str:
     """A name for the entry's results that is safe in any file system and in a URL."""
     if re.fullmatch(r"[a-z0-9][a-z0-9_-]*", name):

@@ -2,10 +2,11 @@
 
 import hashlib
 import importlib
+import inspect
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -13,16 +14,26 @@ from typing import Any
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
 
-from orebench.referee.competition import TaskSettings
+from orebench.referee.competition import TaskSettings, hash_file
 from orebench.referee.errors import UserError, suggestion
-from orebench.referee.options import check_options, step_limit
+from orebench.referee.options import check_options, creator_of, step_limit
+
+_LOCAL = "Local-v0"
 
 
 def _run(path: Path, source: bytes) -> ModuleType:
     module = ModuleType(f"organiser_{hashlib.sha256(source).hexdigest()[:12]}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
-    exec(compile(source, path, "exec"), vars(module))
+    try:
+        exec(compile(source, path, "exec"), vars(module))
+    except ModuleNotFoundError as error:
+        if any((path.parent / f"{error.name}{ending}").exists() for ending in (".py", "/__init__.py")):
+            raise UserError(
+                f"{path.name} cannot import its neighbour {error.name}, as only the one file is hashed into "
+                "the results. Put all the code in it, or install the environment as a package."
+            ) from error
+        raise
     return module
 
 
@@ -52,7 +63,7 @@ def registered_spec(env: str, folder: Path) -> EnvSpec:
     """The environment as it is without a round's options."""
     module, _, name = env.rpartition(":")
     if module.endswith(".py"):
-        return EnvSpec("Local-v0", load_callable(env, folder))
+        return EnvSpec(_LOCAL, load_callable(env, folder))
     if module:
         importlib.import_module(module)
     if name.endswith(".py"):
@@ -63,6 +74,16 @@ def registered_spec(env: str, folder: Path) -> EnvSpec:
     if spec.namespace == "orebench" and (plain := spec.kwargs.get("plain_id")):
         raise UserError(f'the round does the obfuscating, under its own key. Name "{plain}" instead.')
     return spec
+
+
+def package_hashes(spec: EnvSpec) -> dict[str, str]:
+    """The SHA-256 of the file in which an outside package defines an environment."""
+    creator = creator_of(spec)
+    module = inspect.getmodule(creator.func if isinstance(creator, partial) else creator)
+    if spec.namespace == "orebench" or spec.id == _LOCAL or not (file := getattr(module, "__file__", None)):
+        return {}
+    assert module is not None
+    return {module.__name__: hash_file(Path(file))}
 
 
 def find_spec(settings: TaskSettings, folder: Path) -> EnvSpec:

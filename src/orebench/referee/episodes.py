@@ -64,6 +64,11 @@ class Episodes:
         self.playing[ended] = False
         return Step(rewards, terminated, ended, info)
 
+    def progress(self) -> float:
+        """Episodes finished so far, with those in play counted by their share of the step limit."""
+        in_part = np.minimum(self.lengths[self.playing] / self._world.traits.step_limit, 1).sum()
+        return self.started - int(self.playing.sum()) + float(in_part)
+
     def __enter__(self) -> Self:
         return self
 

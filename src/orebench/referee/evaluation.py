@@ -32,7 +32,7 @@ class _Scorer:
     def __init__(self, job: Job, episodes: Episodes, tape: Tape) -> None:
         self.episodes, self._job, self._tape = episodes, job, tape
         self._traits = job.domain.worlds[0].traits
-        count, rows, milestones = job.round.episodes, len(episodes.playing), len(self._traits.milestones)
+        count, rows, milestones = job.domain.episodes, len(episodes.playing), len(self._traits.milestones)
         self.returns, self.lengths = np.zeros(count), np.zeros(count, np.int64)
         self.reached = np.zeros((count, milestones), np.bool)
         self.rewards, self.first = np.zeros(rows), np.zeros(rows, np.bool)
@@ -40,7 +40,7 @@ class _Scorer:
         self._next_update = 0.0
 
     def refill(self, *, begin: bool = True) -> None:
-        begun = self.episodes.refill(lambda: begin and self.episodes.started < self._job.round.episodes)
+        begun = self.episodes.refill(lambda: begin and self.episodes.started < self._job.domain.episodes)
         self.first[:] = False
         if begun:
             self.first[begun] = True
@@ -60,10 +60,9 @@ class _Scorer:
             self._tape.finish(row, number, length)
         if (now := time.monotonic()) > self._next_update:
             self._next_update = now + _UPDATE_SECONDS
-            finished, count = episodes.started - int(episodes.playing.sum()), self._job.round.episodes
-            in_part = episodes.lengths[episodes.playing].sum() / self._traits.step_limit
+            finished, count = episodes.started - int(episodes.playing.sum()), self._job.domain.episodes
             note = f"{finished} of {count} episodes"
-            self._job.watcher(Update(self._job.activity("evaluation"), (finished + in_part) / count, note))
+            self._job.watcher(Update(self._job.activity("evaluation"), episodes.progress() / count, note))
 
     def forfeit(self) -> list[int]:
         """Finish the episodes in play with random actions, and return their numbers."""
@@ -86,7 +85,7 @@ def _await_policy(session: Session, joined: queue.SimpleQueue[Channel]) -> Chann
 
 def _play(job: Job, scorer: _Scorer, session: Session, channel: Channel, deadline: float) -> None:
     """Until no episode is left. Raises _HungUpError if the entry is gone before then."""
-    world, episodes, timeout = job.domain.worlds[0], scorer.episodes, job.round.budget.step_timeout
+    world, episodes, timeout = job.domain.worlds[0], scorer.episodes, job.domain.budget.step_timeout
     too_slow = EntryError(f"Its policy took longer than the step_timeout of {format_duration(timeout)}.")
     out_of_time, rows = _out_of_time(job), len(episodes.playing)
     try:
@@ -128,13 +127,13 @@ class _HungUpError(Exception):
 
 
 def _out_of_time(job: Job) -> EntryError:
-    return EntryError(f"It ran out of its eval_time of {format_duration(job.round.budget.eval_time)}.")
+    return EntryError(f"It ran out of its eval_time of {format_duration(job.domain.budget.eval_time)}.")
 
 
 def _live(job: Job, scorer: _Scorer, deadline: float) -> None:
     """One life of the entry's process, on fresh copies of its code and model. Raises unless it plays all."""
     joined: queue.SimpleQueue[Channel] = queue.SimpleQueue()
-    load_time = job.round.budget.load_time
+    load_time = job.domain.budget.load_time
 
     def play(channel: Channel, _: Body) -> None:
         joined.put(channel)
@@ -158,9 +157,12 @@ def _live(job: Job, scorer: _Scorer, deadline: float) -> None:
                 raise session.error or EntryError("It stopped answering.") from None
 
 
-def evaluate(job: Job) -> DomainResult:
-    """Play the round's episodes with the model in the job's folder, and record their actions there."""
-    world, rows = job.domain.worlds[0], min(job.round.eval_batch, job.round.episodes)
+def evaluate(job: Job, failure: EntryError | None = None) -> DomainResult:
+    """Play the domain's episodes with the model in the job's folder, and record their actions there.
+
+    After a `failure` that left no model, all are forfeited.
+    """
+    world, rows = job.domain.worlds[0], min(job.round.eval_batch, job.domain.episodes)
     forfeits: dict[str, Forfeit] = {}
     job.watcher(Update(job.activity("evaluation"), 0))
     with (
@@ -168,18 +170,18 @@ def evaluate(job: Job) -> DomainResult:
         closing(Tape(job.folder / "actions.npz", world.traits.plain.action_space, rows)) as tape,
     ):
         scorer, started_at = _Scorer(job, episodes, tape), time.monotonic()
-        deadline = started_at + job.round.budget.eval_time
-        while episodes.started < job.round.episodes:
+        deadline = started_at + job.domain.budget.eval_time
+        while episodes.started < job.domain.episodes:
             scorer.refill()
             try:
-                if time.monotonic() > deadline:
-                    raise _out_of_time(job)
+                if failure or time.monotonic() > deadline:
+                    raise failure or _out_of_time(job)
                 _live(job, scorer, deadline)
             except EntryError as error:
                 cause = Forfeit(episodes=[], reason=error.reason, detail=error.detail)
                 forfeits.setdefault(error.reason, cause).episodes += scorer.forfeit()
     lost = sum(len(forfeit.episodes) for forfeit in forfeits.values())
-    note = f"{job.round.episodes} episodes" + f", {lost} forfeited" * bool(lost)
+    note = f"{job.domain.episodes} episodes" + f", {lost} forfeited" * bool(lost)
     job.watcher(Update(job.activity("evaluation"), 1, note, finished=True))
     return DomainResult(
         env=world.settings.env,

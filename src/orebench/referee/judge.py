@@ -9,8 +9,8 @@ from orebench.referee.errors import EntryError
 from orebench.referee.evaluation import evaluate
 from orebench.referee.machine import share
 from orebench.referee.progress import Update, Watcher, ignore
-from orebench.referee.results import DomainResult, Result, Training
-from orebench.referee.scoring import score
+from orebench.referee.results import DomainResult, Result, Scale, Training
+from orebench.referee.scoring import normalised, score
 from orebench.referee.session import Job
 from orebench.referee.stage import Stage
 from orebench.referee.training import train
@@ -49,14 +49,17 @@ def judge(
         submitted = not (entry.builtin if rehearsal else is_trained_here(stage, entry))
         if not submitted:
             stage.record_demonstrations(watcher)
-        # The competition file allows one domain until scores on several can be put on one scale.
-        (domain,) = stage.domains
-        for world in domain.worlds:
-            _ = world.traits
-        job = Job(
-            entry, stage.round, domain, folder / domain_folder(0), share(stage.round.budget, slot), watcher
-        )
-        result = _play(job, _obtain_model(job, submitted=submitted))
+        stage.check_unchanged()
+        scales = [stage.scale_of(domain, watcher) for domain in stage.domains]
+        for domain in stage.domains:
+            for world in domain.worlds:
+                _ = world.traits
+        mine = share(stage.round.budget, slot)
+        jobs = [
+            Job(entry, stage.round, domain, folder / domain_folder(domain.index), mine, watcher)
+            for domain in stage.domains
+        ]
+        result = _verdict(jobs, [_obtain_model(job, submitted=submitted) for job in jobs], scales)
     result.write(verdict)
     return result
 
@@ -68,7 +71,7 @@ def _obtain_model(job: Job, *, submitted: bool) -> Training:
     # Whatever is here is from a training that was interrupted.
     shutil.rmtree(job.folder, ignore_errors=True)
     job.folder.mkdir(parents=True)
-    disk = job.round.budget.disk
+    disk = job.domain.budget.disk
     if sum(file.stat().st_size for file in job.entry.code_files()) > disk:
         training = Training(reason=f"Its files are over the disk limit of {format_size(disk)}.")
     elif submitted:
@@ -81,41 +84,71 @@ def _obtain_model(job: Job, *, submitted: bool) -> Training:
 
 
 def _take_submitted_model(job: Job) -> Training:
-    model = job.entry.submitted_model(job.round.name, 0)
+    model = job.entry.submitted_model(job.round.name, job.domain.index)
     if not model.is_dir():
         (job.folder / "model").mkdir()
         return Training()
     try:
         if model.resolve() != model:
             raise EntryError("Its model holds a link or a special file.", "The folder is behind a link.")
-        check_model(model, job.round.budget.model_size)
+        check_model(model, job.domain.budget.model_size)
     except EntryError as error:
         return Training(reason=error.reason, detail=error.detail)
     shutil.copytree(model, job.folder / "model")
     return Training()
 
 
-def _play(job: Job, training: Training) -> Result:
-    env = job.domain.worlds[0].settings.env
+def _verdict(jobs: list[Job], trainings: list[Training], scales: list[Scale | None]) -> Result:
+    """A domain that the entry fails on counts as random play. It has failed if it fails on all."""
+    entry, spent = jobs[0].entry, sum(training.samples_used for training in trainings)
+    where = f"On {jobs[0].domain.public_name}: " if len(jobs) > 1 else ""
+    if all(training.reason for training in trainings):
+        unplayed = [
+            _with_training(DomainResult(env=job.domain.settings.env), training)
+            for job, training in zip(jobs, trainings, strict=True)
+        ]
+        reason, detail = where + trainings[0].reason, trainings[0].detail
+        return _result(
+            entry, status="failed", reason=reason, detail=detail, samples_used=spent, domains=unplayed
+        )
+    domains = list(map(_play, jobs, trainings, strict=True))
+    forfeited = sum(map(_forfeited, domains))
+    facts = {"samples_used": spent, "forfeited": forfeited, "domains": domains}
+    if forfeited == sum(job.domain.episodes for job in jobs):
+        first = domains[0].forfeits[0]
+        reason = f"Every episode was forfeited. {where}{first.reason}"
+        return _result(entry, status="failed", reason=reason, detail=first.detail, **facts)
+    returns = [normalised(domain.returns, scale) for domain, scale in zip(domains, scales, strict=True)]
+    for domain, each in zip(domains, returns, strict=True):
+        domain.score, domain.interval = score(each)
+    mean, interval = score(*returns)
+    return _result(entry, status="scored", score=mean, interval=interval, **facts)
+
+
+def _with_training(played: DomainResult, training: Training) -> DomainResult:
+    played.train_seconds, played.samples_used = training.seconds, training.samples_used
+    return played
+
+
+def _forfeited(played: DomainResult) -> int:
+    return sum(len(forfeit.episodes) for forfeit in played.forfeits)
+
+
+def _play(job: Job, training: Training) -> DomainResult:
+    kept = job.folder / "evaluation.json"
+    if kept.exists():
+        return DomainResult.read(kept)
     (job.folder / "eval.log").unlink(missing_ok=True)
-    played = DomainResult(env=env) if training.reason else evaluate(job)
-    played.train_seconds = training.seconds
-    forfeited = sum(len(forfeit.episodes) for forfeit in played.forfeits)
-    facts = {"samples_used": training.samples_used, "forfeited": forfeited, "domains": [played]}
-    if training.reason:
-        return _result(job.entry, status="failed", reason=training.reason, detail=training.detail, **facts)
-    if forfeited == job.round.episodes:
-        first = played.forfeits[0]
-        reason = f"Every episode was forfeited. {first.reason}"
-        return _result(job.entry, status="failed", reason=reason, detail=first.detail, **facts)
+    failure = EntryError(training.reason, training.detail) if training.reason else None
+    played = _with_training(evaluate(job, failure), training)
     try:
-        played.video = film_best_episode(job, played)
+        played.video = film_best_episode(job, played) if _forfeited(played) < job.domain.episodes else None
     except Exception as error:
         # The score stands without it.
         job.watcher(Update(job.activity("video"), 1, f"none, as rendering failed: {error!r}", finished=True))
         (job.folder / "video.webm").unlink(missing_ok=True)
-    mean, interval = score(played.returns)
-    return _result(job.entry, status="scored", score=mean, interval=interval, **facts)
+    played.write(kept)
+    return played
 
 
 def _result(entry: Entry, **outcome: Any) -> Result:

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from gymnasium.envs.registration import EnvSpec, load_env_creator
@@ -18,16 +18,20 @@ def step_limit(spec: EnvSpec) -> int:
     return spec.max_episode_steps or DEFAULT_STEP_LIMIT
 
 
-def _parameters(spec: EnvSpec) -> Mapping[str, inspect.Parameter]:
+def creator_of(spec: EnvSpec) -> Callable[..., Any]:
     creator = load_env_creator(spec.entry_point) if isinstance(spec.entry_point, str) else spec.entry_point
     assert creator is not None
-    return inspect.signature(creator).parameters
+    return creator
+
+
+def parameters_of(spec: EnvSpec) -> Mapping[str, inspect.Parameter]:
+    return inspect.signature(creator_of(spec)).parameters
 
 
 def check_options(spec: EnvSpec, options: Mapping[str, Any]) -> None:
-    parameters = _parameters(spec)
+    parameters = parameters_of(spec)
     if all(parameter.kind is not parameter.VAR_KEYWORD for parameter in parameters.values()):
-        known = {*parameters, "max_episode_steps"}
+        known = {*parameters, "max_episode_steps", "strengths"}
         for option in options.keys() - known:
             raise UserError(f'there is no option "{option}". {suggestion(option, known)}')
 
@@ -41,7 +45,7 @@ def changed_options(spec: EnvSpec, options: Mapping[str, Any]) -> dict[str, obje
     """Those that differ from the registered environment's, or have no known default, as JSON data."""
     defaults = {
         name: parameter.default
-        for name, parameter in _parameters(spec).items()
+        for name, parameter in parameters_of(spec).items()
         if parameter.default is not parameter.empty
     }
     defaults |= spec.kwargs | {"max_episode_steps": step_limit(spec)}

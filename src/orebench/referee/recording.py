@@ -10,22 +10,17 @@ import numpy as np
 
 from orebench import demos
 from orebench.demos.spaces import Layout
-from orebench.kit.actions import ActionError, ActionPort
-from orebench.kit.shared import Buffers
-from orebench.kit.task import Policy
-from orebench.referee.environments import load_callable
 from orebench.referee.episodes import Episodes
 from orebench.referee.errors import UserError
 from orebench.referee.machine import available_cores
 from orebench.referee.matching import open_matching, played_options
 from orebench.referee.options import format_options
+from orebench.referee.players import ROWS, action_port, demonstrator
 from orebench.referee.progress import Update, Watcher
 from orebench.referee.secret import PRACTICE, Secret
 from orebench.referee.world import World
 
-_ROWS = 32
-"""Fixed, because a policy's random numbers, and where a count of frames stops, depend on it."""
-_EPISODES_OF_A_POLICY = 100
+EPISODES_OF_A_POLICY = 100
 _COPIED_AT_ONCE = 256
 
 type _Tell = Callable[[float, int], None]
@@ -40,43 +35,26 @@ def check_source(world: World) -> None:
     elif settings.policy is not None:
         with Episodes(world, PRACTICE, rows=2, threads=1) as episodes:
             episodes.refill(lambda: True)
-            _policy(world, settings.policy, episodes)(episodes.observations, np.zeros(2), np.ones(2, np.bool))
+            demonstrator(world, episodes)(episodes.observations, np.zeros(2), np.ones(2, np.bool))
     elif not world.traits.has_demonstrator:
         raise UserError('it has no scripted demonstrator. Give demos a policy = "file.py:name" or a path.')
     else:
-        _try_demonstrator(world)
+        check_script(world)
 
 
-def _try_demonstrator(world: World) -> None:
+def check_script(world: World) -> None:
     """Options can change the actions that a world takes, and a script may know only the usual ones."""
-    plain = world.traits.plain
     with Episodes(world, PRACTICE, rows=1, threads=1) as episodes:
         episodes.refill(lambda: True)
         try:
             actions = episodes.envs.unwrapped.demonstrator()()  # type: ignore[attr-defined]
-            ActionPort(Buffers(plain.observation_space, plain.action_space, 1)).write(actions)
+            action_port(world, 1).write(actions)
         except ValueError as error:
             options = format_options(played_options(world, world.settings.options))
             raise UserError(
                 f"its scripted demonstrator cannot play with {options or 'the default options'}. {error} "
                 'Change the options, or give demos a policy = "file.py:name" or a path.'
             ) from error
-
-
-def _policy(world: World, reference: str, episodes: Episodes) -> Policy:
-    """The organiser's policy, with its actions cast and clipped as an entry's are."""
-    choose, plain = load_callable(reference, world.folder, fresh=True), world.traits.plain
-    port = ActionPort(Buffers(plain.observation_space, plain.action_space, len(episodes.playing)))
-
-    def policy(observations: Any, rewards: Any, first: Any) -> Any:
-        actions = choose(observations, rewards, first)
-        try:
-            port.write(actions, playing=episodes.playing)
-            return port.read(episodes.playing)
-        except ActionError as error:
-            raise UserError(f"{reference} must give a batch of valid actions. {error}") from error
-
-    return policy
 
 
 def record(world: World, folder: Path, *, secret: Secret, name: str, activity: str, watcher: Watcher) -> None:
@@ -117,8 +95,8 @@ def summarise(folder: Path) -> str:
 def _play(world: World, secret: Secret, writer: demos.Writer, tell: _Tell) -> None:
     settings, codec, step_limit = world.settings.demos, world.traits.codec, world.traits.step_limit
     assert settings is not None
-    frames_wanted, episodes_wanted = settings.frames, settings.episodes or _EPISODES_OF_A_POLICY
-    rows = min(_ROWS, math.ceil(frames_wanted / step_limit) if frames_wanted else episodes_wanted)
+    frames_wanted, episodes_wanted = settings.frames, settings.episodes or EPISODES_OF_A_POLICY
+    rows = min(ROWS, math.ceil(frames_wanted / step_limit) if frames_wanted else episodes_wanted)
     finished = finished_frames = frames = 0
 
     with Episodes(world, secret, rows, threads=len(available_cores())) as episodes:
@@ -131,9 +109,7 @@ def _play(world: World, secret: Secret, writer: demos.Writer, tell: _Tell) -> No
                 return bool(finished_frames + episodes.playing.sum() * usual_length() < frames_wanted)
             return episodes.started < episodes_wanted
 
-        policy = _policy(world, settings.policy, episodes) if settings.policy else None
-        demonstrator = None if policy else episodes.envs.unwrapped.demonstrator()  # type: ignore[attr-defined]
-        batch, rewards = writer.batch(rows), np.zeros(rows)
+        policy, batch, rewards = demonstrator(world, episodes), writer.batch(rows), np.zeros(rows)
         while (begun := episodes.refill(wanted)) or episodes.playing.any():
             first = np.zeros(rows, np.bool)
             if begun:
@@ -141,18 +117,16 @@ def _play(world: World, secret: Secret, writer: demos.Writer, tell: _Tell) -> No
                 observations = codec.encode_observation(episodes.observations)
                 for row in begun:
                     batch.start(row, episodes.numbers[row], observations)
-            actions = policy(episodes.observations, rewards, first) if policy else demonstrator()  # type: ignore[misc]
+            actions = policy(episodes.observations, rewards, first)
             frames += int(episodes.playing.sum())
             rewards, terminated, ended, _ = episodes.step(actions)
             batch.add(codec.encode_action(actions), rewards, codec.encode_observation(episodes.observations))
             for row in ended:
                 batch.finish(row, terminated=terminated[row])
                 finished, finished_frames = finished + 1, finished_frames + int(episodes.lengths[row])
-            if ended or episodes.lengths.max() % 50 == 0:
-                in_part = np.minimum(episodes.lengths[episodes.playing] / step_limit, 1).sum()
+            if ended or episodes.lengths.max() % 50 == 1:
                 tell(
-                    frames / frames_wanted if frames_wanted else (finished + in_part) / episodes_wanted,
-                    frames,
+                    frames / frames_wanted if frames_wanted else episodes.progress() / episodes_wanted, frames
                 )
 
 

@@ -3,11 +3,14 @@
 import hashlib
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import platformdirs
 
-from orebench.referee.competition import Budget, Competition, Round
+from orebench.referee.checks import check_stages
+from orebench.referee.competition import Competition, Round
 from orebench.referee.entry import PACKAGE, Entry, domain_folder, require_extras
 from orebench.referee.errors import UserError, logging_faults
 from orebench.referee.judge import judge
@@ -16,26 +19,35 @@ from orebench.referee.progress import Watcher
 from orebench.referee.results import Result, Training
 from orebench.referee.secret import PRACTICE
 from orebench.referee.session import Job
-from orebench.referee.stage import Stage, check_stages, set_stage
+from orebench.referee.stage import Stage, set_stage
 from orebench.referee.training import train
 
 
 def _demos_cache(competition: Competition, round_: Round) -> Path:
     """Named after everything that the demonstrations depend on, which the budget is not part of."""
-    neutral = round_.model_copy(update={"budget": Budget(), "episodes": 1, "eval_batch": 1})
-    digest = hashlib.sha256(competition.fingerprint(neutral).encode())
-    for subpackage in ("worlds", "disguise", "demos", "referee"):
+    digest = hashlib.sha256(competition.fingerprint(round_, budgets=False).encode())
+    for subpackage in ("worlds", "disguise", "demos", "referee", "variation"):
         for source in sorted((PACKAGE / subpackage).rglob("*.py")):
             digest.update(source.read_bytes())
     return platformdirs.user_cache_path("orebench") / "demos" / digest.hexdigest()[:16]
 
 
-def _prepare(competition: Competition, round_: Round, entry: Entry, watcher: Watcher) -> Stage:
+def _prepare(
+    competition: Competition, round_: Round, entry: Entry, watcher: Watcher, number: int | None
+) -> Stage:
+    """With only the domain of that `number`, if one is given."""
     if entry.problem:
         raise UserError(f"{entry.folder} would be rejected. {entry.problem}")
     require_extras(entry)
-    check_stages([set_stage(competition, round_, PRACTICE, Path())], watcher)
-    return set_stage(competition, round_, PRACTICE, _demos_cache(competition, round_))
+    if number is not None and not 1 <= number <= len(round_.domains):
+        raise UserError(f'Round "{round_.name}" has no domain {number}. It has {len(round_.domains)}.')
+
+    def staged(folder: Path) -> Stage:
+        stage = set_stage(competition, round_, PRACTICE, folder)
+        return stage if number is None else replace(stage, domains=[stage.domains[number - 1]])
+
+    check_stages([staged(Path())], watcher)
+    return staged(_demos_cache(competition, round_))
 
 
 def scratch_folder(entry: Entry, round_: Round, phase: str) -> Path:
@@ -48,35 +60,52 @@ def scratch_folder(entry: Entry, round_: Round, phase: str) -> Path:
     return folder
 
 
+class Rehearsed(NamedTuple):
+    training: Training
+    logs: Path
+    model: Path
+
+
 def rehearse_training(
-    competition: Competition, round_: Round, entry: Entry, watcher: Watcher, *, debug: bool = False
-) -> tuple[Training, Path]:
-    """Replace the entry's model for the round if training succeeds. Also returns the folder of its log."""
+    competition: Competition,
+    round_: Round,
+    entry: Entry,
+    watcher: Watcher,
+    *,
+    domain: int | None = None,
+    debug: bool = False,
+) -> list[Rehearsed]:
+    """Replace the entry's model for each domain on which training succeeds. Stops at the first failure."""
     if entry.builtin:
         raise UserError(
             "A bundled entry cannot keep a model. Make a copy to train: "
             f"orebench new my-entry --from {entry.folder.name}"
         )
-    stage = _prepare(competition, round_, entry, watcher)
+    stage = _prepare(competition, round_, entry, watcher, domain)
     stage.record_demonstrations(watcher)
-    (domain,) = stage.domains
-    folder = scratch_folder(entry, round_, "train")
-    with logging_faults(folder):
-        training = train(Job(entry, round_, domain, folder, share(round_.budget), watcher, debug))
-    if not training.reason:
-        model = entry.submitted_model(round_.name, 0)
+    rehearsed = []
+    for each in stage.domains:
+        several = [domain_folder(each.index)] if len(round_.domains) > 1 else []
+        folder = scratch_folder(entry, round_, "-".join(["train", *several]))
+        model = entry.submitted_model(round_.name, each.index)
+        with logging_faults(folder):
+            training = train(Job(entry, round_, each, folder, share(round_.budget), watcher, debug))
+        rehearsed.append(Rehearsed(training, folder, model))
+        if training.reason:
+            break
         model.parent.mkdir(parents=True, exist_ok=True)
         if model.exists():
             model.rename(folder / "previous-model")
         (folder / "model").rename(model)
-    return training, folder
+    return rehearsed
 
 
 def rehearse_evaluation(
-    competition: Competition, round_: Round, entry: Entry, watcher: Watcher
-) -> tuple[Result, Path]:
-    """Score the model that the entry has for the round. Also returns the folder of its log and video."""
-    stage = _prepare(competition, round_, entry, watcher)
+    competition: Competition, round_: Round, entry: Entry, watcher: Watcher, *, domain: int | None = None
+) -> tuple[Result, list[Path]]:
+    """Score the models that the entry has for the round. Also returns each domain's folder of logs."""
+    stage = _prepare(competition, round_, entry, watcher, domain)
     folder = scratch_folder(entry, round_, "evaluate")
     with logging_faults(folder):
-        return judge(stage, entry, folder, watcher=watcher, rehearsal=True), folder / domain_folder(0)
+        result = judge(stage, entry, folder, watcher=watcher, rehearsal=True)
+    return result, [folder / domain_folder(each.index) for each in stage.domains]

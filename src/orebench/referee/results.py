@@ -30,6 +30,13 @@ class Training(Record):
     detail: str = ""
 
 
+class Scale(Record):
+    """The mean returns that count as 0 and as 1."""
+
+    random: float
+    demonstrator: float
+
+
 class Forfeit(BaseModel):
     episodes: list[int]
     reason: str
@@ -48,8 +55,12 @@ class Video(BaseModel):
     speed: int
 
 
-class DomainResult(BaseModel):
+class DomainResult(Record):
     env: str
+    score: float | None = None
+    interval: tuple[float, float] | None = None
+    """These two are normalised if the round has several domains."""
+    samples_used: int = 0
     returns: list[float] = []
     lengths: list[int] = []
     milestones: list[Milestone] = []
@@ -80,12 +91,18 @@ class TaskRecord(BaseModel):
     env: str
     options: dict[str, object]
     """Those that are not the default."""
+    fields: list[str] | None = None
+    sha256: dict[str, str] = {}
+    """Of the files that define an outside environment and its policy."""
     demonstrations: str = ""
 
 
 class DomainRecord(TaskRecord):
     alias: str | None
     auxiliary: list[TaskRecord]
+    episodes: int
+    budget: dict[str, int | float]
+    scale: Scale | None = None
 
 
 class Entrant(BaseModel):

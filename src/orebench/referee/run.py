@@ -1,5 +1,6 @@
 """A whole competition: every entry through every round, resuming whatever the folder already holds."""
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -7,6 +8,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from orebench.referee.checks import check_stages
 from orebench.referee.competition import Competition
 from orebench.referee.entry import Entry, require_extras
 from orebench.referee.errors import RefereeError, UserError
@@ -19,7 +21,7 @@ from orebench.referee.report import publish
 from orebench.referee.report.document import Document
 from orebench.referee.report.variant import Variant, has_variant_page
 from orebench.referee.secret import Secret
-from orebench.referee.stage import Stage, check_stages, set_stage
+from orebench.referee.stage import Stage, set_stage
 from orebench.referee.store import Store
 from orebench.referee.units import format_duration
 
@@ -40,12 +42,16 @@ def _check_entries(entries: Sequence[Entry], store: Store) -> None:
             )
 
 
+def _check_files_are_private(stages: Sequence[Stage], entries: Sequence[Entry]) -> None:
+    for file, entry in itertools.product((file for stage in stages for file in stage.hashes), entries):
+        if file.resolve().is_relative_to(entry.folder):
+            raise UserError(f'{file} is inside the entry "{entry.name}", which would get a copy. Move it.')
+
+
 def worst_case_seconds(stage: Stage, entries: Sequence[Entry], jobs: int) -> float:
     """If every entry uses all its time. Demonstrations and videos come on top."""
-    budget = stage.round.budget
     times = [
-        len(stage.domains)
-        * (budget.eval_time + is_trained_here(stage, entry) * (budget.train_time + budget.save_time))
+        stage.evaluation_seconds + is_trained_here(stage, entry) * stage.training_seconds
         for entry in entries
         if not entry.problem
     ]
@@ -89,6 +95,7 @@ def run(
         set_stage(competition, round_, master, store.round_folder(round_.name) / "demos")
         for round_ in competition.rounds
     ]
+    _check_files_are_private(stages, entries)
 
     def waiting(stage: Stage) -> list[Entry]:
         verdicts = [(entry, store.result(stage.round.name, entry.name)) for entry in entries]
@@ -108,12 +115,14 @@ def run(
         document = publish(store)
         # All demonstrations come first, so that a fault in a later round's does not show days from now.
         for stage, kept in zip(stages, record.rounds, strict=True):
+            for domain, described in zip(stage.domains, kept.domains, strict=True):
+                described.scale = stage.scale_of(domain, watcher)
             if any(is_trained_here(stage, entry) for entry in waiting(stage)):
                 stage.record_demonstrations(watcher)
                 for domain, described in zip(stage.domains, kept.domains, strict=True):
                     for task, folder in zip((described, *described.auxiliary), domain.demos, strict=True):
                         task.demonstrations = summarise(folder)
-                record.write(store.record_file)
+            record.write(store.record_file)
         for stage, kept in zip(stages, record.rounds, strict=True):
             pending = waiting(stage)
             if finished := len(entries) - len(pending):

@@ -2,22 +2,38 @@
 
 import statistics
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from orebench.referee.results import Milestone, Result
+from orebench.referee.results import Milestone, Result, Scale
 
 
-def score(returns: Sequence[float]) -> tuple[float, tuple[float, float]]:
-    """The mean return, and its 95% percentile bootstrap interval over episodes."""
-    mean = statistics.fmean(returns)
-    if min(returns) == max(returns):
+def normalised(returns: Sequence[float], scale: Scale | None) -> list[float]:
+    if scale is None:
+        return list(returns)
+    return [(each - scale.random) / (scale.demonstrator - scale.random) for each in returns]
+
+
+def score(*domains: Sequence[float]) -> tuple[float, tuple[float, float]]:
+    """The mean of the domains' mean returns, and its 95% percentile bootstrap interval.
+
+    Episodes are resampled within each domain.
+    """
+    mean = statistics.fmean(map(statistics.fmean, domains))
+    varying = [returns for returns in domains if min(returns) < max(returns)]
+    if not varying:
         return mean, (mean, mean)
     import scipy.stats  # Takes a second, which commands that score nothing should not wait for.
 
+    constant = sum(returns[0] for returns in domains if min(returns) == max(returns))
+
+    def overall(*samples: npt.NDArray[np.float64], axis: int) -> Any:
+        return (constant + sum(sample.mean(axis) for sample in samples)) / len(domains)
+
     low, high = scipy.stats.bootstrap(
-        (returns,), np.mean, method="percentile", batch=100, rng=np.random.default_rng(0)
+        varying, overall, method="percentile", batch=100, rng=np.random.default_rng(0)
     ).confidence_interval
     return mean, (float(low), float(high))
 

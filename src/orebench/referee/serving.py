@@ -57,7 +57,7 @@ class Simulators:
         self._closed_one = threading.Condition()
 
     def _reserve(self, rows: int) -> bool:
-        limit = self._job.round.budget.envs
+        limit = self._job.domain.budget.envs
         with self._closed_one:
             # The entry may have just closed some, on connections whose threads have yet to notice.
             if rows > limit or not self._closed_one.wait_for(lambda: self._open + rows <= limit, timeout=2):
@@ -84,7 +84,7 @@ class Simulators:
         if job.entry.manifest and job.entry.manifest.track == "il-only":
             return refuse(channel, BudgetExhausted('An entry on the track "il-only" gets no environments.'))
         if not self._reserve(rows):
-            limit = job.round.budget.envs
+            limit = job.domain.budget.envs
             message = f"{rows:,} more would be over the limit of {limit:,} environments open at once."
             return refuse(channel, RuntimeError(message))
         world, mode, serial = job.domain.worlds[task], AutoresetMode(opening["mode"]), next(self._serials)

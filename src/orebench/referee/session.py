@@ -46,7 +46,8 @@ class Job:
     """In the foreground, and with no limit on time."""
 
     def activity(self, doing: str) -> str:
-        return f"{self.round.name}: {self.entry.name}: {doing}"
+        place = [self.domain.label] if len(self.round.domains) > 1 else []
+        return ": ".join([self.round.name, self.entry.name, *place, doing])
 
 
 class Session:
@@ -75,7 +76,7 @@ class Session:
             Kind.REPORT: self._report,
             Kind.FINISH: self._finish,
         }
-        capacity = self._job.round.budget.envs + _SPARE_CONNECTIONS
+        capacity = self._job.domain.budget.envs + _SPARE_CONNECTIONS
         self._server = Server(self._workspace.address, {**ours, **handlers}, capacity, self.end)
         self._workspace.briefing.write_text(json.dumps(self._briefing()))
         self.expect_by(time.monotonic() + _SECONDS_TO_START, RefereeError(_NO_START))
@@ -97,7 +98,7 @@ class Session:
                 "seed": job.domain.training_secret.number("entry's seed", bits=32),
                 "device": "cuda" if job.share.gpus else "cpu",
                 "cores": len(job.share.cores),
-                "memory": job.round.budget.memory,
+                "memory": job.domain.budget.memory,
                 "eval_batch": job.round.eval_batch,
             },
             "tasks": [
@@ -142,7 +143,7 @@ class Session:
                 elif now > next_poll:
                     next_poll, members = now + limits.POLL_SECONDS, self._process.members()
                     limits.keep_on_cores(members, self._job.share.cores)
-                    limits.check_limits(members, self._workspace, self._job.round.budget)
+                    limits.check_limits(members, self._workspace, self._job.domain.budget)
             except Exception as error:
                 self.end(error)
         self._process.kill()

@@ -1,32 +1,50 @@
 """A round made ready to play: its domains, with their variants, keys and seeds derived from a secret."""
 
 import fcntl
-import traceback
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import orebench
-from orebench.referee.competition import Competition, Round
-from orebench.referee.entry import domain_folder
-from orebench.referee.errors import UserError
-from orebench.referee.machine import available_gpus
+from orebench.referee.blame import blaming
+from orebench.referee.competition import Budget, Competition, DomainSettings, Round, hash_file
+from orebench.referee.entry import alias_of, domain_folder
+from orebench.referee.errors import RefereeError
 from orebench.referee.progress import Update, Watcher
-from orebench.referee.recording import check_source, record
-from orebench.referee.results import RoundRecord
+from orebench.referee.recording import record
+from orebench.referee.results import RoundRecord, Scale
+from orebench.referee.scales import measure_scale
 from orebench.referee.secret import PRACTICE, Secret
-from orebench.referee.world import World
+from orebench.referee.units import format_score
+from orebench.referee.world import Obfuscation, World
 
 
 @dataclass(frozen=True)
 class Domain:
+    index: int
+    settings: DomainSettings
     worlds: list[World]
     """The task itself, then its auxiliary tasks."""
-    demos: list[Path]
+    budget: Budget
+    episodes: int
+    folder: Path
+    """For what all entries share: the demonstrations and the scale."""
     training_secret: Secret
     evaluation_secret: Secret
-    undisclosed: bool
+
+    @property
+    def demos(self) -> list[Path]:
+        return [self.folder / f"task-{number + 1}" for number in range(len(self.worlds))]
+
+    @property
+    def label(self) -> str:
+        """For the organiser's eyes."""
+        return f"{self.index + 1} {self.settings.env.removeprefix('orebench/')}"
+
+    @property
+    def public_name(self) -> str:
+        return alias_of(self.index) if self.settings.secret else self.settings.env
 
 
 @dataclass(frozen=True)
@@ -35,22 +53,66 @@ class Stage:
     domains: list[Domain]
     place: str
     """Where the round is described, for messages."""
+    hashes: dict[Path, str]
+    """Of the organiser's own files."""
+
+    @property
+    def training_seconds(self) -> float:
+        """The most that one entry can take, as is `evaluation_seconds`."""
+        return sum(domain.budget.train_time + domain.budget.save_time for domain in self.domains)
+
+    @property
+    def evaluation_seconds(self) -> float:
+        return sum(domain.budget.eval_time for domain in self.domains)
+
+    def blaming(self, world: World) -> AbstractContextManager[None]:
+        return blaming(f'{self.place}, env "{world.settings.env}"', world.folder)
 
     def record_demonstrations(self, watcher: Watcher) -> None:
         """Make those that are not there yet."""
         for domain in self.domains:
             for index, (world, folder) in enumerate(zip(domain.worlds, domain.demos, strict=True)):
-                with _locked(folder), _blaming(self, world):
+                with _locked(folder), self.blaming(world):
                     if folder.exists():
                         continue
                     record(
                         world,
                         folder,
                         secret=domain.training_secret.derive("demonstrations", index),
-                        name="undisclosed" if domain.undisclosed else world.settings.env,
-                        activity=f"{self.round.name}: demonstrations of {world.settings.env}",
+                        name="undisclosed" if domain.settings.secret else world.settings.env,
+                        activity=self._activity(domain, f"demonstrations of {world.settings.env}"),
                         watcher=watcher,
                     )
+
+    def scale_of(self, domain: Domain, watcher: Watcher) -> Scale | None:
+        """None if the domain is the round's only one. It is measured once, and kept."""
+        if len(self.round.domains) == 1:
+            return None
+        if given := domain.settings.scale:
+            return Scale(random=given[0], demonstrator=given[1])
+        world, kept = domain.worlds[0], domain.folder / f"scale-of-{domain.episodes}.json"
+        activity = self._activity(domain, f"scale of {world.settings.env}")
+        with _locked(kept), self.blaming(world):
+            if not kept.exists():
+                scale = measure_scale(
+                    world,
+                    domain.evaluation_secret,
+                    domain.episodes,
+                    lambda share: watcher(Update(activity, share)),
+                )
+                scale.write(kept)
+                note = f"random {format_score(scale.random)}, demonstrator {format_score(scale.demonstrator)}"
+                watcher(Update(activity, 1, note, finished=True))
+        return Scale.read(kept)
+
+    def check_unchanged(self) -> None:
+        """A run can last days, and every entry must play the files that the results name."""
+        for file, digest in self.hashes.items():
+            if not file.is_file() or hash_file(file) != digest:
+                raise RefereeError(f"{file} was changed or moved during the run. Put it back as it was.")
+
+    def _activity(self, domain: Domain, doing: str) -> str:
+        return f"{self.round.name}: {doing}" + f" (domain {domain.index + 1})" * (len(self.round.domains) > 1)
 
 
 def variant_of(round_: Round | RoundRecord, master: Secret, domain: int) -> int | None:
@@ -59,78 +121,37 @@ def variant_of(round_: Round | RoundRecord, master: Secret, domain: int) -> int 
     return round_.variant
 
 
-def set_stage(competition: Competition, round_: Round, master: Secret, demos_folder: Path) -> Stage:
-    secret = master.for_round(round_.name)
+def set_stage(competition: Competition, round_: Round, master: Secret, folder: Path) -> Stage:
+    secret, beside = master.for_round(round_.name), competition.path.parent
     # In an open round only the evaluation seeds are secret, so all who train get the same demonstrations.
     training = secret if round_.retrain else PRACTICE.for_round(round_.name)
+    public_key = orebench.PUBLIC_KEY if round_.key is None else round_.key
     domains = []
     for index, settings in enumerate(round_.domains):
+        key = secret.number("key", index) if round_.retrain else public_key
+        obfuscation = Obfuscation(key, settings.size or Obfuscation.size) if round_.obfuscate else None
         variant = variant_of(round_, master, index)
-        if round_.retrain:
-            key = secret.number("key", index)
-        else:
-            key = orebench.PUBLIC_KEY if round_.key is None else round_.key
-        tasks = [settings, *settings.auxiliary]
         domains.append(
             Domain(
-                [
-                    World(task, competition.path.parent, variant, key if round_.obfuscate else None)
-                    for task in tasks
-                ],
-                [demos_folder / domain_folder(index) / f"task-{number + 1}" for number in range(len(tasks))],
+                index,
+                settings,
+                [World(task, beside, variant, obfuscation) for task in settings.tasks],
+                round_.budget_of(settings),
+                round_.episodes_of(settings),
+                folder / domain_folder(index),
                 training.derive("training", index),
                 secret.derive("evaluation", index),
-                settings.secret,
             )
         )
-    return Stage(round_, domains, f'{competition.path.name}: round "{round_.name}"')
+    named = (beside / file for domain in round_.domains for task in domain.tasks for file in task.files())
+    hashes = {file: hash_file(file) for file in named if file.is_file()}
+    return Stage(round_, domains, f'{competition.path.name}: round "{round_.name}"', hashes)
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def _locked(path: Path) -> Iterator[None]:
     """Rehearsals share their demonstrations, so one waits while another records them."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with folder.with_suffix(".lock").open("w") as lock:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.with_suffix(".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
-
-
-def _cause(error: Exception, folder: Path) -> str:
-    """The error, with the line that raised it: the last in the organiser's own files, if there is one."""
-    if isinstance(error, UserError):
-        return str(error)
-    lines = [(Path(frame.filename), frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    foreign = [(file, line) for file, line in lines if file.parent != Path(__file__).parent]
-    own = [(file, line) for file, line in foreign if file.parent == folder]
-    place = "".join(f" ({file.name}, line {line})" for file, line in (own or foreign)[-1:])
-    return f"{type(error).__name__}: {error}{place}"
-
-
-@contextmanager
-def _blaming(stage: Stage, world: World) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        raise UserError(
-            f'{stage.place}, env "{world.settings.env}": {_cause(error, world.folder)}'
-        ) from error
-
-
-def check_stages(stages: Sequence[Stage], watcher: Watcher) -> None:
-    """Find every mistake that can be found before the long work, the quickest first."""
-    worlds = [(stage, world) for stage in stages for domain in stage.domains for world in domain.worlds]
-    for stage, world in worlds:
-        if (wanted := stage.round.budget.gpus) > (found := len(available_gpus())):
-            raise UserError(
-                f"{stage.place} has gpus = {wanted}, but this machine has {found}. "
-                "Lower it, or use another machine."
-            )
-        with _blaming(stage, world):
-            _ = world.spec
-    activity = "Checking the environments"
-    for done, (stage, world) in enumerate(worlds):
-        watcher(Update(activity, done / len(worlds), "the first use compiles the simulator"))
-        with _blaming(stage, world):
-            _ = world.traits
-            check_source(world)
-    watcher(Update(activity, 1, finished=True))

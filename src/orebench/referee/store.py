@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from orebench import kit
 from orebench.referee.competition import Competition, Round, TaskSettings
-from orebench.referee.entry import Entry, domain_folder, folder_name
-from orebench.referee.environments import registered_spec
+from orebench.referee.entry import Entry, alias_of, folder_name
+from orebench.referee.environments import package_hashes, registered_spec
 from orebench.referee.errors import UserError
 from orebench.referee.options import changed_options
 from orebench.referee.results import CompetitionRecord, DomainRecord, Entrant, Result, RoundRecord, TaskRecord
@@ -23,8 +24,14 @@ def entry_path(round_name: str, entry_name: str) -> Path:
 
 
 def _new_record(competition: Competition, round_: Round) -> RoundRecord:
-    def options(task: TaskSettings) -> dict[str, object]:
-        return changed_options(registered_spec(task.env, competition.path.parent), task.options)
+    def described(task: TaskSettings) -> dict[str, Any]:
+        spec = registered_spec(task.env, competition.path.parent)
+        return {
+            "env": task.env,
+            "options": changed_options(spec, task.options),
+            "fields": task.fields,
+            "sha256": package_hashes(spec) | competition.hashes(task),
+        }
 
     return RoundRecord(
         name=round_.name,
@@ -38,14 +45,21 @@ def _new_record(competition: Competition, round_: Round) -> RoundRecord:
         budget=round_.budget.model_dump(),
         domains=[
             DomainRecord(
-                env=domain.env,
-                alias=f"secret-{domain_folder(index)}" if domain.secret else None,
-                options=options(domain),
-                auxiliary=[TaskRecord(env=task.env, options=options(task)) for task in domain.auxiliary],
+                **described(domain),
+                alias=alias_of(index) if domain.secret else None,
+                auxiliary=[TaskRecord(**described(task)) for task in domain.auxiliary],
+                episodes=round_.episodes_of(domain),
+                budget=round_.budget_of(domain).model_dump(),
             )
             for index, domain in enumerate(round_.domains)
         ],
     )
+
+
+def _identity(record: RoundRecord) -> object:
+    """An environment in a package can change without the competition file doing so."""
+    hashes = [task.sha256 for domain in record.domains for task in (domain, *domain.auxiliary)]
+    return record.fingerprint, hashes
 
 
 @dataclass(frozen=True)
@@ -121,7 +135,7 @@ class Store:
         rounds = []
         for round_ in competition.rounds:
             record = _new_record(competition, round_)
-            if round_.name in earlier and earlier[round_.name].fingerprint == record.fingerprint:
+            if round_.name in earlier and _identity(earlier[round_.name]) == _identity(record):
                 record = earlier.pop(round_.name)
             stale += self._enrol(record, round_, entries)
             rounds.append(record)

@@ -32,7 +32,7 @@ def _leaving_ctrl_c_to_the_entry() -> Iterator[None]:
 
 
 def _wait(job: Job, session: Session) -> None:
-    budget = job.round.budget
+    budget = job.domain.budget
     session.wait_until_started()
     if not job.debug:
         overdue = EntryError(
@@ -57,7 +57,7 @@ def _wait(job: Job, session: Session) -> None:
 
 def train(job: Job) -> Training:
     """Train from scratch. Unless the result has a reason, the model is then in the job's folder."""
-    budget = job.round.budget
+    budget = job.domain.budget
     samples = budget.samples if job.entry.manifest and job.entry.manifest.track == "rl+il" else 0
     job.watcher(Update(job.activity("training"), 0))
     with staged(job.entry, demos=job.domain.demos) as workspace:

@@ -61,5 +61,9 @@ def format_score(score: float) -> str:
     return f"{score:.2g}" if 0 < abs(score) < 0.1 else f"{score:,.2f}"
 
 
+def format_estimate(score: float, interval: tuple[float, float]) -> str:
+    return f"{format_score(score)} (95% interval {' to '.join(map(format_score, interval))})"
+
+
 Duration = Annotated[float, BeforeValidator(parse_duration)]
 Size = Annotated[int, BeforeValidator(parse_size)]

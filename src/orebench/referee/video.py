@@ -47,9 +47,9 @@ def _encode(images: Iterator[NDArray[np.uint8]], folder: Path) -> None:
 
 
 def film_best_episode(job: Job, result: DomainResult) -> Video | None:
-    """Write video.webm and poster.png into the job's folder, if the environment can render."""
+    """Write video.webm and poster.png into the job's folder, if the episode can be shown again."""
     world, episode = job.domain.worlds[0], int(np.argmax(result.returns))
-    if not world.traits.renders:
+    if not (world.traits.renders and world.settings.repeatable):
         return None
     speed = min(math.ceil(result.lengths[episode] / _MOST_FRAMES), _FASTEST)
     steps = min(result.lengths[episode], speed * _MOST_FRAMES)
@@ -66,7 +66,10 @@ def film_best_episode(job: Job, result: DomainResult) -> Video | None:
 
     try:
         with gymnasium.make(world.spec, render_mode="rgb_array", **size) as env:
-            _encode(replay(env), job.folder)
+            images, variator = replay(env), world.traits.variator
+            if variator and "textures" in variator.changed:
+                images = map(variator.vary_rendering, images)
+            _encode(images, job.folder)
     except DependencyNotInstalled:
         return None
     return Video(episode=episode, steps=steps, speed=speed)

@@ -1,49 +1,34 @@
 """One environment as a round plays it: in the round's variant, and behind its key."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium import Space
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from orebench.demos.spaces import Layout
-from orebench.disguise import obfuscate, obfuscator_for
-from orebench.disguise.codec import TooWideError
+from orebench.disguise import Obfuscator, TooWideError, Variator, obfuscate, obfuscator_for, vary
+from orebench.referee.codecs import Codec, Plain, Varied
 from orebench.referee.competition import TaskSettings
 from orebench.referee.environments import find_spec
 from orebench.referee.errors import UserError
+from orebench.referee.options import parameters_of
 from orebench.referee.secret import Secret
 
 type Envs = VectorEnv[Any, Any, Any]
 
-
-class Codec(Protocol):
-    """Between an environment's own values and those that an entry deals in."""
-
-    @property
-    def observation_space(self) -> Space[Any]: ...
-    @property
-    def action_space(self) -> Space[Any]: ...
-    def encode_observation(self, observation: Any, /) -> Any: ...
-    def encode_action(self, action: Any, /) -> Any: ...
-    def decode_action(self, action: Any, /) -> Any: ...
+_USUAL_SEED_BITS = (63, 32, 31, 16)
 
 
 @dataclass(frozen=True)
-class Plain:
-    observation_space: Space[Any]
-    action_space: Space[Any]
-
-    def encode_observation(self, value: Any, /) -> Any:
-        return value
-
-    encode_action = decode_action = encode_observation
+class Obfuscation:
+    key: int
+    size: int = 64
 
 
 @dataclass(frozen=True)
@@ -52,6 +37,9 @@ class Traits:
 
     plain: Plain
     codec: Codec
+    variator: Variator | None
+    obfuscator: Obfuscator | None
+    """The parts of the codec."""
     milestones: tuple[str, ...]
     seed_bits: int
     step_limit: int
@@ -65,22 +53,50 @@ class World:
     folder: Path
     """Where the files that `settings` names are."""
     variant: int | None
-    key: int | None
+    obfuscation: Obfuscation | None
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Without what is cached, so that another process compiles its kernels before it starts an entry.
-        return type(self), (self.settings, self.folder, self.variant, self.key)
+        return type(self), tuple(getattr(self, field.name) for field in fields(self))
 
     @cached_property
-    def spec(self) -> EnvSpec:
-        spec = find_spec(self.settings, self.folder)
-        return spec if self.variant is None else replace(spec, kwargs=spec.kwargs | {"variant": self.variant})
+    def named_spec(self) -> EnvSpec:
+        """With the options of the competition file. Finding it makes no environment."""
+        return find_spec(self.settings, self.folder)
 
     @property
     def is_ours(self) -> bool:
-        return self.spec.namespace == "orebench"
+        return self.named_spec.namespace == "orebench"
+
+    @property
+    def _strengths(self) -> Any:
+        return self.settings.options.get("strengths")
+
+    @cached_property
+    def _unvaried_spec(self) -> EnvSpec:
+        kwargs = self.named_spec.kwargs
+        return replace(self.named_spec, kwargs={name: kwargs[name] for name in kwargs if name != "strengths"})
+
+    @cached_property
+    def has_generic_variant(self) -> bool:
+        """Whether the round varies an environment that has no variants of its own."""
+        if self.variant is None or self.is_ours:
+            return False
+        env = gymnasium.make(self._unvaried_spec)
+        env.close()
+        return not env.metadata.get("variants")
+
+    @cached_property
+    def spec(self) -> EnvSpec:
+        spec = self.named_spec
+        if self.variant is None and self._strengths and "strengths" not in parameters_of(spec):
+            raise UserError("strengths says how much a variant changes, and the round has no variant.")
+        if self.has_generic_variant:
+            return self._unvaried_spec
+        return spec if self.variant is None else replace(spec, kwargs=spec.kwargs | {"variant": self.variant})
 
     def make_plain(self, rows: int, mode: AutoresetMode, threads: int) -> Envs:
+        """Without what the codec does."""
         # Other packages' own vector environments seldom have all the autoreset modes.
         if self.is_ours and self.spec.vector_entry_point:
             return gymnasium.make_vec(self.spec, rows, autoreset_mode=mode, threads=threads)
@@ -88,7 +104,13 @@ class World:
 
     def make_encoded(self, rows: int, mode: AutoresetMode, threads: int) -> Envs:
         envs = self.make_plain(rows, mode, threads)
-        return envs if self.key is None else obfuscate(envs, self.key)
+        if self.has_generic_variant:
+            envs = vary(envs, self.variant, self._strengths)
+        return obfuscate(envs, **self._obfuscating) if self.obfuscation else envs
+
+    @property
+    def _obfuscating(self) -> dict[str, Any]:
+        return vars(self.obfuscation) | {"fields": self.settings.fields}
 
     def seed(self, secret: Secret, *purpose: str | int) -> int:
         return secret.number(*purpose, bits=self.traits.seed_bits)
@@ -96,18 +118,6 @@ class World:
     @cached_property
     def traits(self) -> Traits:
         """Plays a step, so a broken environment shows here, and kernels are compiled on nobody's time."""
-        if self.variant is not None:
-            options = {name: value for name, value in self.settings.options.items() if name != "strengths"}
-            settings = self.settings.model_copy(update={"options": options})
-            unchanged = replace(self, settings=settings, variant=None).make_plain(
-                1, AutoresetMode.DISABLED, 1
-            )
-            unchanged.close()
-            if not unchanged.metadata.get("variants"):
-                raise UserError(
-                    "it has no variants, so it cannot be randomized. "
-                    "Set randomize = false in this round, and name no variant."
-                )
         envs = self.make_plain(1, AutoresetMode.DISABLED, 1)
         try:
             return self._examine(envs)
@@ -116,15 +126,15 @@ class World:
 
     def _examine(self, envs: Envs) -> Traits:
         plain = Plain(envs.single_observation_space, envs.single_action_space)
-        try:
-            codec: Codec = plain if self.key is None else obfuscator_for(envs, self.key)
-        except TooWideError as error:
-            raise UserError(f"{error.problem}. Make it smaller, or set obfuscate = false.") from error
+        variator, obfuscator = self._variator(plain), self._obfuscator(envs)
+        codec: Codec = obfuscator or plain
+        codec = Varied(variator, codec) if variator else codec
         seed_bits = self.settings.seed_bits or envs.metadata.get("seed_bits", 64)
-        envs.reset(seed=[2**seed_bits - 1])  # type: ignore[arg-type]
+        _reset_with_widest_seed(envs, seed_bits)
         actions = batch_space(codec.action_space, 1)
         actions.seed(0)
         observations, _, _, _, info = envs.step(codec.decode_action(actions.sample()))
+        envs.reset()  # as in an autoreset
         Layout(codec.action_space)
         Layout(codec.observation_space).arrays(codec.encode_observation(observations), (1,))
         milestones = tuple(envs.metadata.get("milestones", ()))
@@ -134,9 +144,43 @@ class World:
         return Traits(
             plain,
             codec,
+            variator,
+            obfuscator,
             milestones,
             seed_bits,
             self.spec.max_episode_steps,
             has_demonstrator=hasattr(envs.unwrapped, "demonstrator"),
             renders=self.is_ours or "rgb_array" in envs.metadata.get("render_modes", ()),
         )
+
+    def _variator(self, plain: Plain) -> Variator | None:
+        if not self.has_generic_variant:
+            return None
+        try:
+            return Variator(plain.observation_space, plain.action_space, self.variant, self._strengths)
+        except ValueError as error:
+            raise UserError(f"{error} Or set randomize = false in this round.") from error
+
+    def _obfuscator(self, envs: Envs) -> Obfuscator | None:
+        try:
+            return obfuscator_for(envs, **self._obfuscating) if self.obfuscation else None
+        except TooWideError as error:
+            raise UserError(f"{error}. Or set obfuscate = false.") from error
+
+
+def _reset_with_widest_seed(envs: Envs, bits: int) -> None:
+    def reset(width: int) -> None:
+        envs.reset(seed=[2**width - 1])  # type: ignore[arg-type]
+
+    try:
+        reset(bits)
+    except Exception as error:
+        for fewer in (width for width in _USUAL_SEED_BITS if width < bits):
+            try:
+                reset(fewer)
+            except Exception:
+                continue
+            raise UserError(
+                f"it refuses a seed of {bits} bits ({error}). Set seed_bits = {fewer}."
+            ) from error
+        raise

@@ -49,7 +49,10 @@ def _round(store: Store, round_: RoundRecord, organiser: bool) -> Document:
 
 
 def _domain(domain: DomainRecord, detailed: bool) -> Document:
-    return domain.model_dump(exclude={"alias"}) if detailed else {"env": domain.alias or domain.env}
+    if detailed:
+        return domain.model_dump(exclude={"alias"})
+    # Anyone can hash the well-known environments, so a hash would name a secret one.
+    return {"env": domain.alias} if domain.alias else domain.model_dump(include={"env", "sha256"})
 
 
 def _entry(store: Store, round_: RoundRecord, result: Result, rank: int | None, detailed: bool) -> Document:
@@ -59,14 +62,15 @@ def _entry(store: Store, round_: RoundRecord, result: Result, rank: int | None, 
 
     def played(index: int, domain: DomainResult) -> Document:
         if not detailed:
-            return _domain(round_.domains[index], detailed) | {"returns": domain.returns}
+            scores = domain.model_dump(mode="json", include={"score", "interval", "returns"})
+            return {"env": round_.domains[index].alias or domain.env} | scores
         folder = entry_path(round_.name, result.name) / domain_folder(index)
         files = {
             role: (folder / name).as_posix()
             for role, name in _FILES.items()
             if (store.private / folder / name).exists() and (store.private / folder / name).stat().st_size
         }
-        return domain.model_dump() | {"files": files}
+        return domain.model_dump(mode="json") | {"files": files}
 
     return result.model_dump(mode="json", include=shown) | {
         "rank": rank,

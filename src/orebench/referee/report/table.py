@@ -21,8 +21,12 @@ def write_csv(document: Document, path: Path) -> None:
             low, high = entry["interval"] or (None, None)
             row = {column: entry.get(column) for column in _COLUMNS}
             row |= {"round": round_["name"], "low": low, "high": high}
-            for domain in entry["domains"]:
-                row |= {f"reached {step['name']}": step["rate"] for step in domain.get("milestones", ())}
+            for number, domain in enumerate(entry["domains"], 1):
+                cells = {f"reached {step['name']}": step["rate"] for step in domain.get("milestones", ())}
+                if len(round_["domains"]) > 1:
+                    cells = {"env": domain["env"], "score": domain["score"]} | cells
+                    cells = {f"domain {number} {column}": cell for column, cell in cells.items()}
+                row |= cells
             rows.append({column: _inert(cell) for column, cell in row.items()})
     columns = list(dict.fromkeys([*_COLUMNS, *(column for row in rows for column in row)]))
     # Excel reads UTF-8 only after a byte order mark.

@@ -26,13 +26,16 @@ _VIEW_SIZE = 256
 def _obstacle(round_: Round | RoundRecord) -> str:
     if not (round_.randomize if round_.retrain else round_.variant is not None):
         return "plays the unchanged world, so it has no variant"
-    if (env := _id_of(round_)) not in voxel_tasks().values():
-        return f'plays "{env}", and only the voxel tasks can say what a variant changed'
+    if not _voxel_domains(round_):
+        envs = " and ".join(f'"{domain.env}"' for domain in round_.domains)
+        return f"plays {envs}, and only the voxel tasks can say what a variant changed"
     return ""
 
 
-def _id_of(round_: Round | RoundRecord) -> str:
-    return round_.domains[0].env.removeprefix("orebench:")
+def _voxel_domains(round_: Round | RoundRecord) -> dict[int, str]:
+    """Their ids, by index."""
+    ids = (domain.env.removeprefix("orebench:") for domain in round_.domains)
+    return {index: env for index, env in enumerate(ids) if env in voxel_tasks().values()}
 
 
 def has_variant_page(round_: Round | RoundRecord) -> bool:
@@ -59,11 +62,16 @@ class Variant:
     hidden: bool = False
 
     @classmethod
-    def of_round(cls, round_: Round | RoundRecord, master: Secret) -> Self:
-        number = variant_of(round_, master, 0)
+    def of_round(cls, round_: Round | RoundRecord, master: Secret, domain: int | None = None) -> Self:
+        """Each domain has its own variant. They count from 1; the default is the first voxel task."""
+        envs = _voxel_domains(round_)
+        index = min(envs) if domain is None else domain - 1
+        if index not in envs:
+            raise UserError(f'Round "{round_.name}" has no voxel task as its domain {domain}.')
+        number = variant_of(round_, master, index)
         assert number is not None
         hidden = round_.retrain and not (isinstance(round_, RoundRecord) and round_.released)
-        return cls(_id_of(round_), number, round_.domains[0].options, round_.name, hidden)
+        return cls(envs[index], number, round_.domains[index].options, round_.name, hidden)
 
     def write_page(self, file: Path) -> Changes:
         drawn = {"render_mode": "rgb_array", "render_size": _VIEW_SIZE}
