@@ -31,6 +31,7 @@ EXACT_LEAVES = [
     Box(0, np.inf, (1,)),
     Box(3, 250, (2,), np.uint8),
     Box(0, 1, (2,), np.bool),
+    Box(5, 2**40, (1,), np.uint64),
     Box(INT64.min + 1, INT64.max - 1, (2,), np.int64),
 ]
 SPACES = st.recursive(

@@ -17,14 +17,15 @@ import orebench  # noqa: F401
 from .alike import assert_same
 
 CARTPOLE = "orebench/CartPole-v0"
+# Few episodes would show a difference, and only long ones.
 DIGEST = f"""
 import hashlib, gymnasium, orebench
-envs, digest = gymnasium.make_vec({CARTPOLE!r}, 1000, variant=3), hashlib.sha256()
+envs = gymnasium.make_vec({CARTPOLE!r}, 20_000, max_episode_steps=1000)
 envs.reset(seed=0)
 demonstrator = envs.unwrapped.demonstrator()
-for _ in range(200):
-    digest.update(envs.step(demonstrator())[0].tobytes())
-print(digest.hexdigest())
+for _ in range(600):
+    states = envs.step(demonstrator())[0]
+print(hashlib.sha256(states.tobytes()).hexdigest())
 """
 
 

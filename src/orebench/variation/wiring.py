@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -66,33 +67,55 @@ class Wiring:
 
     def __call__(self, value: Any) -> Any:
         """For one value or any batch of them. Numbers outside a `Box` are clipped."""
-        given, shape = np.asarray(value), self.space.shape or ()
+        if isinstance(value, int | np.integer) and (answer := self._answers.get(value)) is not None:
+            return answer
+        return self._wired(np.asarray(value))
+
+    @cached_property
+    def _answers(self) -> dict[Any, Any]:
+        """For one choice, array arithmetic would take longer than a small environment's step."""
+        if not isinstance(self.space, Discrete) or self.space.n > _LONGEST_SHUFFLE:
+            return {}
+        choices = self.low + np.arange(self.space.n, dtype=self.low.dtype)
+        return dict(zip(choices.tolist(), self._wired(choices), strict=True))
+
+    def _wired(self, given: NDArray[Any]) -> Any:
+        shape = self.space.shape or ()
         batch = given.shape[: max(given.ndim - len(shape), 0)]
         if given.dtype.kind not in "biuf" or given.shape != batch + shape:
             raise ValueError(f"must hold numbers in the shape {shape}, not {given.dtype} in {given.shape}")
         flat = given.reshape(*batch, len(self.sources)).take(self.sources, axis=-1)
-        wired = self._reals(flat) if self.low.dtype.kind == "f" else self._integers(flat)
+        factors, offsets = self._line
+        if self.low.dtype.kind == "f":
+            wired = self._clipped(flat * factors + offsets)
+        else:
+            # Whole numbers wrap round to the right answer, even where the sum of the bounds overflows.
+            wired = self._whole(flat) * factors + offsets
+            for elements, shuffle in self.tables:
+                least = self.low[elements[0]]
+                wired[..., elements] = shuffle.astype(wired.dtype)[wired[..., elements] - least] + least
         result = wired.astype(self.space.dtype).reshape(given.shape)
         return result[()] if isinstance(self.space, Discrete) else result
 
-    def _reals(self, values: NDArray[Any]) -> NDArray[Any]:
-        low, high = (np.where(np.isinf(end), 0.0, end) for end in (self.low, self.high))
-        pivot = low + high
-        wired = np.where(self.mirrored, pivot - values, values)
-        wired = np.where(self.gains != 1, pivot + (wired - pivot) * self.gains, wired)
-        return np.asarray(np.minimum(np.maximum(wired, self.low), self.high))
+    @cached_property
+    def _line(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Mirroring and stretching, as a factor and an offset."""
+        low, high = (np.where(np.isinf(end), 0, end) for end in (self.low, self.high))
+        if self.low.dtype.kind == "f":
+            shares = np.where(self.mirrored, 1, 1 - self.gains)
+            return np.where(self.mirrored, -1, self.gains), (low + high) * shares
+        return np.where(self.mirrored, -1, 1).astype(low.dtype), (low + high) * self.mirrored
 
-    def _integers(self, values: NDArray[Any]) -> NDArray[Any]:
-        inside = np.minimum(np.maximum(values, self.low), self.high)
-        if np.isnan(values).any() or (not isinstance(self.space, Box) and (inside // 1 != values).any()):
+    def _clipped(self, values: NDArray[Any]) -> Any:
+        return np.minimum(np.maximum(values, self.low), self.high)
+
+    def _whole(self, values: NDArray[Any]) -> Any:
+        inside = self._clipped(values)
+        if values.dtype.kind == "f":
+            inside = np.rint(inside)
+        if (np.isnan(inside) if isinstance(self.space, Box) else inside != values).any():
             raise ValueError(f"holds a value outside {self.space}")
-        wired = inside.astype(self.low.dtype)
-        # Whole numbers wrap round to the right answer, even where the sum of the bounds overflows.
-        wired = np.where(self.mirrored, self.low + self.high - wired, wired)
-        for elements, shuffle in self.tables:
-            least = self.low[elements[0]]
-            wired[..., elements] = shuffle.astype(wired.dtype)[wired[..., elements] - least] + least
-        return np.asarray(wired)
+        return inside.astype(self.low.dtype, copy=False)
 
 
 def _bounds(space: ArraySpace) -> tuple[NDArray[Any], NDArray[Any]]:
