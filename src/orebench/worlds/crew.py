@@ -46,10 +46,12 @@ def run_together(threads: int, work: Callable[..., None], *arguments: Any) -> No
     if threads == 1:
         work(0, claims, *arguments)
         return
-    helpers = [_pool().submit(work, thread, claims, *arguments) for thread in range(1, threads)]
+    lent = list(arguments)
+    helpers = [_pool().submit(lambda n: work(n, claims, *lent), thread) for thread in range(1, threads)]
     try:
         work(0, claims, *arguments)
     finally:
         for helper in helpers:
             if not helper.cancel():
                 helper.result()
+        lent.clear()  # a cancelled helper lingers in the pool's queue, and would keep the arrays from reuse
