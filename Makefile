@@ -28,7 +28,7 @@ bench: .venv-bench/peers
 	.venv-bench/bin/python benchmarks/run.py
 
 constraints: | $(UV)
-	$(UV) pip compile pyproject.toml --quiet --upgrade --universal --all-extras --group dev --group bench \
+	$(UV) pip compile pyproject.toml --quiet --upgrade --universal --all-extras --group dev --group bench --group pretrained \
 		--python-version $(PYTHON) --no-header --no-annotate --output-file constraints.txt
 
 .tools/bin/uv:

@@ -53,11 +53,15 @@ def cartpole_speed() -> None:
     print(ROW.format("Steps/s", "Ours", "Gymnasium", "Ratio"))
     compare("Single", gym.make(CARTPOLE, variant=VARIANT), gym.make("CartPole-v1", max_episode_steps=200))
     for rows in (1, 16, 256, 4096):
-        compare(f"Batch of {rows}", gym.make_vec(CARTPOLE, rows, variant=VARIANT), CartPoleVectorEnv(rows, 200))
+        compare(
+            f"Batch of {rows}", gym.make_vec(CARTPOLE, rows, variant=VARIANT), CartPoleVectorEnv(rows, 200)
+        )
 
 
 def ale_enduro(rows: int) -> AnyEnv:
-    return gym.make_vec("ale_py:ALE/Enduro-v5", rows, img_height=105, img_width=80, frameskip=4, num_threads=1)
+    return gym.make_vec(
+        "ale_py:ALE/Enduro-v5", rows, img_height=105, img_width=80, frameskip=4, num_threads=1
+    )
 
 
 def enduro_speed() -> None:

@@ -42,6 +42,8 @@ for _task, _step_limit in _VOXEL_STEP_LIMITS.items():
         vector_entry_point="orebench.disguise:make_obfuscated_vec",
         max_episode_steps=_step_limit,
         kwargs={"plain_id": f"orebench/{_task}-v0", "key": PUBLIC_KEY},
+        disable_env_checker=True,
+        order_enforce=False,
     )
 
 for _maze in ("GridMaze", "MazeRooms"):

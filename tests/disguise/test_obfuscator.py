@@ -289,3 +289,22 @@ def test_bad_settings_are_named(options, message):
 def test_bad_values_are_named(plain_spaces, method, value, message):
     with pytest.raises(ValueError, match=message):
         getattr(Obfuscator(*plain_spaces, 0), method)(value)
+
+
+def test_vectors_are_fresh_when_observations_repeat(plain_spaces):
+    o, observation = Obfuscator(*plain_spaces, 0), plain_spaces[0].sample()
+    first = o.encode_observation(observation)["vector"]
+    expected = first.copy()
+    first[:] = 0
+    assert np.array_equal(o.encode_observation(observation)["vector"], expected)
+    observation["inventory"]["item3"] ^= 1
+    assert not np.array_equal(o.encode_observation(observation)["vector"], expected)
+
+
+@pytest.mark.parametrize(
+    ("jump", "sneak"), [(1, [1]), ([1], 1), ([1, 0], [1]), ([1, 0], [[1, 0]]), (1, np.ones(1))]
+)
+def test_fields_must_share_their_batch(jump, sneak):
+    space = gs.Dict(jump=gs.Discrete(2), sneak=gs.Discrete(2))
+    with pytest.raises(ValueError, match="'sneak' has shape"):
+        Obfuscator(space, space, 0).encode_action({"jump": jump, "sneak": sneak})

@@ -1,5 +1,6 @@
 """Hiding what an environment's observations and actions mean."""
 
+from orebench.disguise.autoencoder.weights import Weights
 from orebench.disguise.fields import TooWideError
 from orebench.disguise.obfuscator import Obfuscator, Placement
 from orebench.disguise.variator import Variator
@@ -22,6 +23,7 @@ __all__ = [
     "Variator",
     "VariedEnv",
     "VariedVectorEnv",
+    "Weights",
     "make_obfuscated",
     "make_obfuscated_vec",
     "obfuscate",

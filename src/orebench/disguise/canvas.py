@@ -8,71 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orebench.disguise.fields import bounds
-from orebench.disguise.pictures import POV_SHAPE, SIDE, Panel, Picture
-from orebench.kernels import kernel
-
-type Bytes = NDArray[np.uint8]
-
-_LINE = 3 * SIDE
-_BRUSH = np.dtype(
-    [(name, "i8") for name in ("top", "left", "height", "width", "channels")]
-    + [("planes", "i8", 3), ("brightness", "u1", (3, 256))]
-)
-
-
-@kernel
-def _enlarge(brushes: NDArray[Any], codes: Bytes, pov: Bytes) -> None:
-    """Codes are (batch, planes, rows, columns), and `pov` is (batch, bytes)."""
-    rows, columns = codes.shape[2:]
-    for image in range(len(pov)):
-        for brush in brushes:
-            factor, length = brush["height"] // rows, 3 * brush["width"]
-            planes, brightness = brush["planes"], brush["brightness"]
-            reds, greens, blues = codes[image, planes[0]], codes[image, planes[1]], codes[image, planes[2]]
-            for row in range(rows):
-                start = (brush["top"] + row * factor) * _LINE + 3 * brush["left"]
-                line, at = pov[image, start:], np.uint32(0)
-                for column in range(columns):
-                    red, green = brightness[0, reds[row, column]], brightness[1, greens[row, column]]
-                    blue = brightness[2, blues[row, column]]
-                    for _ in range(factor):
-                        line[at], line[np.uint32(at + 1)], line[np.uint32(at + 2)] = red, green, blue
-                        at = np.uint32(at + 3)
-                for repeat in range(1, factor):
-                    copy = line[repeat * _LINE :]
-                    for i in range(length):
-                        copy[i] = line[i]
-
-
-@kernel
-def _overlap(cell: int, cells: int, pixel: int, pixels: int) -> int:
-    """How much of a cell a pixel covers, on an axis that is `cells * pixels` long."""
-    return min((cell + 1) * pixels, (pixel + 1) * cells) - max(cell * pixels, pixel * cells)
-
-
-@kernel
-def _shrink(brushes: NDArray[Any], codes: Bytes, sums: NDArray[np.int64], pov: Bytes) -> None:
-    """Give each pixel the mean of the area that it covers, in whole numbers so that any processor agrees."""
-    rows, columns = codes.shape[2:]
-    for image in range(len(pov)):
-        for brush in brushes:
-            height, width = brush["height"], brush["width"]
-            for channel in range(brush["channels"]):
-                plane = codes[image, brush["planes"][channel]]
-                for y in range(height):
-                    sums.fill(0)
-                    for row in range(y * rows // height, ((y + 1) * rows - 1) // height + 1):
-                        weight = _overlap(row, rows, y, height)
-                        for column in range(columns):
-                            sums[column] += weight * plane[row, column]
-                    start = (brush["top"] + y) * _LINE + 3 * brush["left"] + channel
-                    line, total, x = pov[image, start:], 0, 0
-                    for column in range(columns):
-                        weight = _overlap(column, columns, x, width)
-                        total += weight * sums[column]
-                        if (column + 1) * width >= (x + 1) * columns:
-                            line[3 * x] = int(total / (rows * columns) + 0.5)
-                            total, x = (width - weight) * sums[column], x + 1
+from orebench.disguise.pictures import POV_BYTES, POV_SHAPE, Panel, Picture
+from orebench.disguise.scaling import BRUSH, Bytes, enlarge, shrink
 
 
 class Drawing:
@@ -88,21 +25,18 @@ class Drawing:
         codes = np.arange(picture.top_code + 1)
         self._codes = np.zeros(256, np.uint8)  # Of each brightness.
         self._codes[codes * picture.gain % 256] = codes
-        self._brushes = np.zeros(len(panels), _BRUSH)
+        self._brushes = np.zeros(len(panels), BRUSH)
         for brush, panel in zip(self._brushes, panels, strict=True):
             for name in "top", "left", "height", "width":
                 brush[name] = getattr(panel, name)
             brush["channels"] = channels = len(panel.planes)
             brush["planes"][:channels] = panel.planes
-            brush["brightness"][:channels] = np.minimum(np.arange(256), picture.top_code) * picture.gain % 256
+            brush["top_code"], brush["gain"] = picture.top_code, picture.gain
 
     def draw(self, array: NDArray[Any], pov: Bytes) -> None:
         """Draw a batch of the field's values into a batch of flat images."""
         codes = np.ascontiguousarray(self.picture.as_planes(self._to_codes(array)))
-        if self._shrinks:
-            _shrink(self._brushes, codes, np.empty(self.picture.columns, np.int64), pov)
-        else:
-            _enlarge(self._brushes, codes, pov)
+        (shrink if self._shrinks else enlarge)(self._brushes, codes, pov)
 
     def _to_codes(self, array: NDArray[Any]) -> Bytes:
         picture, name = self.picture, self.picture.leaf.name
@@ -164,11 +98,13 @@ class Canvas:
 
     def draw(self, leaves: Sequence[Any]) -> Bytes:
         """`pov` for one value of each picture, or for a batch."""
+        if self._passes_through:
+            image = np.asarray(leaves[0])
+            if image.shape[-3:] == POV_SHAPE and image.dtype.char == "B":
+                return image
         arrays = [np.asarray(leaf) for leaf in leaves]
-        if self._passes_through and arrays[0].shape[-3:] == POV_SHAPE and arrays[0].dtype.char == "B":
-            return arrays[0]
         batch = arrays[0].shape[: -len(self.drawings[0].picture.leaf.shape)]
-        pov = np.zeros((math.prod(batch), SIDE * _LINE), np.uint8)
+        pov = np.zeros((math.prod(batch), POV_BYTES), np.uint8)
         for drawing, array in zip(self.drawings, arrays, strict=True):
             leaf = drawing.picture.leaf
             if array.shape != batch + leaf.shape:

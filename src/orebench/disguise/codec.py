@@ -1,22 +1,30 @@
 """Nested values of one space to keyed vectors and back."""
 
-import itertools
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from orebench.demos.spaces import Leaf
-from orebench.disguise import latent
 from orebench.disguise.elements import ACTIONS, OBSERVATIONS, UNBOUNDED, place
 from orebench.disguise.fields import Field, TooWideError
 from orebench.disguise.flow import make_flow
+from orebench.disguise.latent import FlowMap, Reals
+from orebench.disguise.packing import Packer, Shape
 
-__all__ = ["Codec", "TooWideError"]
+_MOST_REMEMBERED_ROWS = 1024
 
-_TILE = 64  # Rows mapped at once: their coordinates stay in the first-level cache.
+
+class Map(Protocol):
+    """Between scalars, shaped (elements, rows), and vectors, shaped (rows, size)."""
+
+    def encode(self, values: Reals, vectors: NDArray[np.float32]) -> int:
+        """Fill `vectors`. Returns the first element with a bad value, or -1."""
+
+    def decode(self, vectors: NDArray[Any], values: Reals) -> int:
+        """Fill `values`. Returns the first row with a NaN, or -1."""
 
 
 class Codec:
@@ -25,70 +33,51 @@ class Codec:
     def __init__(
         self, purpose: str, own: Sequence[Leaf], family: Sequence[Leaf], key: int, size: int
     ) -> None:
-        self._purpose, self._size = purpose, size
+        self.purpose, self.size = purpose, size
         fields = _fit(purpose, own, family, size)
-        scalars = [scalar for field in fields for scalar in field.scalars]
-        self._owners = [field for field in fields for _ in field.scalars]
-        self._table = place(scalars, ACTIONS if purpose == "action" else OBSERVATIONS)
-        self._flow = make_flow(key, purpose, size)
-        edges = itertools.pairwise(itertools.accumulate((len(field.scalars) for field in fields), initial=0))
-        slots = {field.leaf.keys: (field, slice(*edge)) for field, edge in zip(fields, edges, strict=True)}
-        self._slots = [slots[leaf.keys] for leaf in own]
-        self.fields = [field for field, _ in self._slots]
-        self._zeros = np.empty((len(scalars), 1))
-        for field, rows in slots.values():
-            self._zeros[rows, 0] = np.ravel(field.to_digits(field.zero) if field.digit_bits else field.zero)
+        self.fields = [field for field in fields if field.is_own]
+        self._packer = Packer(own, fields)
+        table = place(
+            [each for field in fields for each in field.scalars],
+            ACTIONS if purpose == "action" else OBSERVATIONS,
+        )
+        elements = iter(range(len(table)))
+        numbers = {field: [next(elements) for _ in field.scalars] for field in fields}
+        self.table = table[[number for field in self._packer.fields for number in numbers[field]]]
+        self._owners = [field for field in self._packer.fields for _ in field.scalars]
+        self.map: Map = FlowMap(self.table, size, make_flow(key, purpose, size))
+        self._latest: tuple[Any, Any] = None, None
 
-    def encode(self, leaves: Sequence[Any], batch: tuple[int, ...] | None = None) -> NDArray[np.float32]:
+    def encode(self, leaves: Sequence[Any], batch: Shape | None = None) -> NDArray[np.float32]:
         """The vectors of leaves that share any leading axes, `batch`. A leaf that is None counts as zero."""
-        values = None
-        for (field, rows), leaf in zip(self._slots, leaves, strict=True):
-            if leaf is None:
-                continue
-            array, shape = field.numbers(leaf), field.leaf.shape
-            if batch is None:
-                batch = array.shape[: max(array.ndim - len(shape), 0)]
-            if array.shape != batch + shape:
-                raise ValueError(f"field {field.leaf.name!r} has shape {array.shape}, not {batch + shape}")
-            if values is None:
-                values = self._zeros.repeat(math.prod(batch), axis=1)
-            if field.digit_bits or shape or len(batch) > 1:
-                array = field.to_digits(array) if field.digit_bits else array
-                array = array.reshape(values.shape[1], len(field.scalars)).T
-            values[rows] = array
-        batch = batch or ()
-        if values is None:
-            values = self._zeros.repeat(math.prod(batch), axis=1)
-        vectors = np.empty((values.shape[1], self._size), np.float32)
-        bad = latent.encode(self._table, self._flow, values, self._scratch(len(vectors)), vectors)
-        if bad >= 0:
-            raise self._owners[bad].bad_value()
-        return vectors.reshape(*batch, self._size)
+        values, batch = self._packer.pack(leaves, batch)
+        # Most steps change only the picture.
+        question, (asked, answer) = (batch, values.tobytes()), self._latest
+        if question != asked:
+            answer = np.empty((values.shape[1], self.size), np.float32)
+            if (bad := self.map.encode(values, answer)) >= 0:
+                raise self._owners[bad].bad_value()
+            answer = answer.reshape(*batch, self.size)
+            if values.shape[1] > _MOST_REMEMBERED_ROWS:
+                return answer
+            self._latest = question, answer
+        vectors: NDArray[np.float32] = answer.copy()
+        return vectors
 
-    def decode(self, vectors: ArrayLike) -> list[Any]:
+    def decode(self, vectors: ArrayLike) -> Sequence[Any]:
         """The leaves that vectors stand for. Coordinates outside [-1, 1] are clipped."""
         try:
             array = np.array(vectors, np.float64, order="C")
         except (ValueError, TypeError) as error:
-            raise ValueError(f"an {self._purpose} vector must be an array of numbers: {error}") from None
-        if array.shape[-1:] != (self._size,):
-            raise ValueError(f"an {self._purpose} vector has {self._size} numbers, not shape {array.shape}")
-        batch, array = array.shape[:-1], array.reshape(-1, self._size)
-        values = np.empty((len(self._table), len(array)))
-        bad = latent.decode(self._table, self._flow, array, self._scratch(len(array)), values)
-        if bad >= 0:
-            raise ValueError(f"the {self._purpose} vector{f' in row {bad}' if batch else ''} holds NaN")
-        leaves = []
-        for field, rows in self._slots:
-            if field.digit_bits:
-                leaf = field.from_digits(values[rows].T, batch)
-            else:
-                leaf = values[rows].T.astype(field.leaf.dtype, order="C").reshape(batch + field.leaf.shape)
-            leaves.append(leaf if batch else field.as_sample(leaf))
-        return leaves
-
-    def _scratch(self, rows: int) -> NDArray[np.float64]:
-        return np.empty((self._size, max(1, min(rows, _TILE))))
+            raise ValueError(f"an {self.purpose} vector must be an array of numbers: {error}") from None
+        shape = array.shape
+        if not shape or shape[-1] != self.size:
+            raise ValueError(f"an {self.purpose} vector has {self.size} numbers, not shape {shape}")
+        batch, array = shape[:-1], array.reshape(-1, self.size)
+        values = np.empty((len(self._owners), len(array)))
+        if (bad := self.map.decode(array, values)) >= 0:
+            raise ValueError(f"the {self.purpose} vector{f' in row {bad}' if batch else ''} holds NaN")
+        return self._packer.unpack(values, batch)
 
 
 def _fit(purpose: str, own: Sequence[Leaf], family: Sequence[Leaf], size: int) -> list[Field]:

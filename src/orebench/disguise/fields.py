@@ -43,7 +43,8 @@ class Field:
     """
 
     def __init__(self, leaf: Leaf, own: Leaf | None, *, compact: bool) -> None:
-        self.leaf = own or leaf
+        self.leaf, self.is_own = own or leaf, own is not None
+        self.is_discrete = isinstance(self.leaf.space, Discrete)
         self.names: tuple[str, ...] = tuple(getattr(self.leaf.space, "names", ()))
         self._low, self._high = bounds(leaf.space)
         own_low, self._allowed = bounds(self.leaf.space)
@@ -114,10 +115,6 @@ class Field:
         above = places.sum(-1)
         above = np.where(above <= self._above_low(self._allowed), above, self._above_low(self.zero))
         return np.asarray(np.add(above, self._low, dtype=np.uint64, casting="unsafe")).astype(self.leaf.dtype)
-
-    def as_sample(self, array: NDArray[Any]) -> Any:
-        """A single value in the type that its space would sample."""
-        return array[()] if isinstance(self.leaf.space, Discrete) else array
 
     def bad_value(self) -> ValueError:
         cause = f"a value outside {self.leaf.space}" if self._kind == CHOICE else "NaN"

@@ -21,11 +21,12 @@ _BEND = 0.2
 _LAYERS = 4
 
 # A rotation turns coordinates a and b by (cosine, sine) = (p, q). A coupling adds r * softsign(p b + q) to a.
-_OPERATION = np.dtype([("a", "i4"), ("b", "i4"), ("p", "f8"), ("q", "f8"), ("r", "f8")], align=True)
+_OPERATION = np.dtype([("a", "u4"), ("b", "u4"), ("p", "f8"), ("q", "f8"), ("r", "f8")], align=True)
+NO_FLOW = np.zeros((0, 0), _OPERATION)
 
 
 def make_flow(key: int, purpose: str, size: int) -> NDArray[Any]:
-    """The operations that a key stands for, in order."""
+    """The operations that a key stands for: a row for each stage, in order."""
     pairs, stages = size // 2, size.bit_length() + 1
     # SHAKE is a standard, unlike NumPy's distributions, and every bit of the key reaches it.
     stream = hashlib.shake_256(f"orebench flow 1 {purpose} {size} {key:x}".encode())
@@ -44,7 +45,19 @@ def make_flow(key: int, purpose: str, size: int) -> NDArray[Any]:
     couplings["p"] = signs[0][:, -1] * 2 * math.sqrt(size)
     couplings["q"] = 2 * fraction[:, -1] - 1
     couplings["r"] = _BEND / _LAYERS / math.sqrt(pairs)
-    return flow.ravel()
+    return flow.reshape(-1, pairs)
+
+
+@kernel
+def _rotate(operation: Any, sign: float, a: float, b: float) -> tuple[float, float]:
+    cosine, sine = operation["p"], sign * operation["q"]
+    return cosine * a - sine * b, sine * a + cosine * b
+
+
+@kernel
+def _couple(operation: Any, sign: float, a: float, b: float) -> float:
+    x = operation["p"] * b + operation["q"]
+    return float(a + sign * operation["r"] * x / (1 + abs(x)))
 
 
 @kernel
@@ -52,14 +65,22 @@ def run_flow(flow: NDArray[Any], points: NDArray[np.float64], count: int, backwa
     """Map the first `count` columns of `points` in place."""
     sign = -1.0 if backwards else 1.0
     for number in range(len(flow)):
-        operation = flow[len(flow) - 1 - number if backwards else number]
-        a, b = points[operation["a"]], points[operation["b"]]
-        p, q, r = operation["p"], operation["q"], sign * operation["r"]
-        if r == 0:
-            sine = sign * q
+        # The operations of a stage touch different coordinates, so they may run in any order.
+        stage = flow[len(flow) - 1 - number if backwards else number]
+        is_coupling = stage[0]["r"] != 0
+        if points.shape[1] == 1:  # Setting up a loop over one point would take longer than the sums.
+            point = points.reshape(-1)
+            for operation in stage:
+                j, k = operation["a"], operation["b"]
+                if is_coupling:
+                    point[j] = _couple(operation, sign, point[j], point[k])
+                else:
+                    point[j], point[k] = _rotate(operation, sign, point[j], point[k])
+            continue
+        for operation in stage:
+            a, b = points[operation["a"]], points[operation["b"]]
             for i in range(count):
-                a[i], b[i] = p * a[i] - sine * b[i], sine * a[i] + p * b[i]
-        else:
-            for i in range(count):
-                x = p * b[i] + q
-                a[i] += r * x / (1 + abs(x))
+                if is_coupling:
+                    a[i] = _couple(operation, sign, a[i], b[i])
+                else:
+                    a[i], b[i] = _rotate(operation, sign, a[i], b[i])

@@ -7,10 +7,13 @@ from numpy.typing import NDArray
 
 from orebench.disguise import elements
 from orebench.disguise.elements import CHOICE, INTEGER, UNBOUNDED
-from orebench.disguise.flow import run_flow
+from orebench.disguise.flow import NO_FLOW, run_flow
 from orebench.kernels import kernel
 
 type Reals = NDArray[np.float64]
+
+_TILE = 64  # Rows mapped at once: their coordinates stay in the first-level cache.
+_LEAST_TILE = 8  # Fewer rows are quicker one by one.
 
 _compress = kernel(elements.compress)
 
@@ -87,7 +90,7 @@ def _extract(element: Any, points: Reals, values: Reals) -> None:
 
 
 @kernel
-def encode(
+def _encode(
     table: NDArray[Any], flow: NDArray[Any], values: Reals, points: Reals, vectors: NDArray[np.float32]
 ) -> int:
     """Fill `vectors`, using `points` as scratch. Returns the first element with a bad value, or -1."""
@@ -106,7 +109,7 @@ def encode(
 
 
 @kernel
-def decode(table: NDArray[Any], flow: NDArray[Any], vectors: Reals, points: Reals, values: Reals) -> int:
+def _decode(table: NDArray[Any], flow: NDArray[Any], vectors: Reals, points: Reals, values: Reals) -> int:
     """Fill `values`, using `points` as scratch. Returns the first row with a NaN, or -1."""
     size, tile = points.shape
     for start in range(0, len(vectors), tile):
@@ -120,3 +123,18 @@ def decode(table: NDArray[Any], flow: NDArray[Any], vectors: Reals, points: Real
         for number in range(len(table)):
             _extract(table[number], points, values[number, start : start + count])
     return -1
+
+
+class FlowMap:
+    """Places scalars as `table` says, and sends the points through `flow`."""
+
+    def __init__(self, table: NDArray[Any], size: int, flow: NDArray[Any] = NO_FLOW) -> None:
+        self._table, self._flow, self._size = table, flow, size
+
+    def encode(self, values: Reals, vectors: NDArray[Any]) -> int:
+        points = np.empty((self._size, _TILE if len(vectors) >= _LEAST_TILE else 1))
+        return _encode(self._table, self._flow, values, points, vectors)
+
+    def decode(self, vectors: Reals, values: Reals) -> int:
+        points = np.empty((self._size, _TILE if len(vectors) >= _LEAST_TILE else 1))
+        return _decode(self._table, self._flow, vectors, points, values)

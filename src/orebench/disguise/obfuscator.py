@@ -1,7 +1,7 @@
 """A key's disguise for one pair of spaces."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from gymnasium import Space
@@ -9,11 +9,15 @@ from gymnasium.spaces import Box, Dict, Tuple
 from numpy.typing import NDArray
 
 from orebench.demos.spaces import Keys, Layout
+from orebench.disguise.autoencoder.weights import Progress, Weights, cached, install, train
 from orebench.disguise.canvas import Canvas, Drawing
 from orebench.disguise.codec import Codec
+from orebench.disguise.nesting import QuickLayout
 from orebench.disguise.pictures import POV_SHAPE, arrange
+from orebench.disguise.pixels import Scrambler
 from orebench.disguise.selection import check_encodable, children, select
 
+type Method = Literal["flow", "autoencoder"]
 type Disguised = dict[str, NDArray[Any]]
 
 
@@ -37,6 +41,9 @@ class Obfuscator:
 
     size: the length of both vectors.
     fields: the observation fields to keep, such as ["pov", "inventory/log"]; all if None.
+    pixels: whether to disguise `pov` too.
+    method: "flow", which is invertible by construction, or "autoencoder", which is trained.
+    weights: the autoencoder's. If None, they come from the user's cache, and are trained the first time.
     family_spaces: the union of the spaces of related tasks, so that a vector means the same in each.
     """
 
@@ -48,18 +55,28 @@ class Obfuscator:
         *,
         size: int = 64,
         fields: Iterable[str] | None = None,
+        pixels: bool = False,
+        method: Method = "flow",
+        weights: Weights | None = None,
         family_spaces: tuple[Space[Any], Space[Any]] | None = None,
     ) -> None:
         for name, value, least in ("key", key, 0), ("size", size, 2):
             if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
                 raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
-        key, size = int(key), int(size)
-        self.size = size
+        if method not in ("flow", "autoencoder"):
+            raise ValueError(f"method must be 'flow' or 'autoencoder', not {method!r}")
+        if not isinstance(pixels, bool):
+            raise ValueError(f"pixels must be True or False, not {pixels!r}")
+        if weights is not None and not (isinstance(weights, Weights) and method == "autoencoder"):
+            raise ValueError(
+                "weights must come from Weights.load or train_autoencoder, with method='autoencoder'"
+            )
+        self._key, self.size = key, size = int(key), int(size)
         family_observations, family_actions = family_spaces or (observation_space, action_space)
         if fields is not None:
             observation_space, family_observations = select(fields, observation_space, family_observations)
         check_encodable(family_observations)
-        self._observations, self._actions = Layout(observation_space), Layout(action_space)
+        self._observations, self._actions = QuickLayout(observation_space), QuickLayout(action_space)
 
         family, own = (
             Layout(family_observations).leaves,
@@ -69,27 +86,36 @@ class Obfuscator:
         for leaf in family:
             if leaf.keys in drawings and (mine := own.get(leaf.keys, leaf).space) != leaf.space:
                 raise ValueError(f"field {leaf.name!r} is {mine} here but {leaf.space} in its family")
-        self._drawn = [index for index, keys in enumerate(own) if keys in drawings]
-        self._canvas = Canvas([drawings[keys] for keys in own if keys in drawings])
+        # The last comes first, so that taking one from a list of leaves does not move the next.
+        self._drawn = [index for index, keys in enumerate(own) if keys in drawings][::-1]
+        self._canvas = Canvas([drawings[keys] for keys in reversed(own) if keys in drawings])
         leaves, family = (
             [leaf for leaf in each if leaf.keys not in drawings] for each in (own.values(), family)
         )
+        self._scrambler = Scrambler(key) if pixels else None
         self._observation_codec = Codec("observation", leaves, family, key, size)
         self._action_codec = Codec("action", self._actions.leaves, Layout(family_actions).leaves, key, size)
+        self._codecs = self._observation_codec, self._action_codec
+        if method == "autoencoder":
+            install(weights or cached(self._codecs, key), self._codecs, key)
         self.observation_space: Space[Any] = Dict(
             pov=Box(0, 255, POV_SHAPE, np.uint8), vector=Box(-1, 1, (size,))
         )
         self.action_space: Space[Any] = Dict(vector=Box(-1, 1, (size,)))
 
+    def train_autoencoder(self, progress: Progress | None = None) -> Weights:
+        """New weights for this key and these spaces. `progress` gets the steps done and their total."""
+        return train(self._codecs, self._key, progress)
+
     def describe(self) -> list[Placement]:
         """Where each field goes, and at what scale."""
         placements = [
             Placement("observation", drawing.picture.leaf.name, "pov", str(drawing), drawing.is_exact)
-            for drawing in self._canvas.drawings
+            for drawing in reversed(self._canvas.drawings)
         ]
-        for purpose, codec in ("observation", self._observation_codec), ("action", self._action_codec):
+        for codec in self._codecs:
             placements += [
-                Placement(purpose, each.leaf.name, "vector", str(each), True) for each in codec.fields
+                Placement(codec.purpose, each.leaf.name, "vector", str(each), True) for each in codec.fields
             ]
         return placements
 
@@ -99,16 +125,19 @@ class Obfuscator:
         if not self._drawn:
             vector = self._observation_codec.encode(leaves)
             return {"pov": np.zeros(vector.shape[:-1] + POV_SHAPE, np.uint8), "vector": vector}
-        pov = self._canvas.draw([leaves.pop(index - gone) for gone, index in enumerate(self._drawn)])
+        pov = self._canvas.draw([*map(leaves.pop, self._drawn)])
+        if self._scrambler:
+            pov = self._scrambler.hide(pov)
         return {"pov": pov, "vector": self._observation_codec.encode(leaves, pov.shape[:-3])}
 
     def decode_observation(self, observation: Mapping[str, Any]) -> Any:
-        leaves = self._observation_codec.decode(part(observation, "vector", "observation"))
+        leaves = list(self._observation_codec.decode(part(observation, "vector", "observation")))
         if self._drawn:
             pov = np.asarray(part(observation, "pov", "observation"))
             if pov.shape[-3:] != POV_SHAPE or pov.dtype != np.uint8:
                 raise ValueError(f"pov must be uint8 of shape {POV_SHAPE}, not {pov.dtype} of {pov.shape}")
-            for index, picture in zip(self._drawn, self._canvas.read(pov), strict=True):
+            pictures = self._canvas.read(self._scrambler.reveal(pov) if self._scrambler else pov)
+            for index, picture in zip(self._drawn[::-1], pictures[::-1], strict=True):
                 leaves.insert(index, picture)
         return self._observations.unflatten(leaves)
 

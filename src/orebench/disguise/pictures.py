@@ -14,6 +14,8 @@ from orebench.disguise.fields import TooWideError, bounds
 
 SIDE = 64
 POV_SHAPE = (SIDE, SIDE, 3)
+LINE_BYTES = 3 * SIDE
+POV_BYTES = SIDE * LINE_BYTES
 
 # Grid worlds declare 0 to 255 for cells that hold small codes. Nothing under this side is a photograph.
 _LEAST_PHOTO_SIDE = 28

@@ -1,23 +1,32 @@
 """Obfuscation as a wrapper of any Gymnasium environment, single or batched."""
 
 from collections.abc import Iterable
-from typing import Any, SupportsFloat, overload
+from typing import Any, SupportsFloat, TypedDict, Unpack, overload
 
 import gymnasium as gym
 import numpy as np
 from gymnasium.vector import VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
-from orebench.disguise.obfuscator import Disguised, Obfuscator, part
+from orebench.disguise.autoencoder.weights import Weights
+from orebench.disguise.obfuscator import Disguised, Method, Obfuscator, part
 
 type Info = dict[str, Any]
 type AnyEnv = gym.Env[Any, Any]
 type AnyVectorEnv = VectorEnv[Any, Any, Any]
 
 
-def obfuscator_for(
-    env: AnyEnv | AnyVectorEnv, key: int, *, size: int = 64, fields: Iterable[str] | None = None
-) -> Obfuscator:
+class Options(TypedDict, total=False):
+    """As `Obfuscator` describes them."""
+
+    size: int
+    fields: Iterable[str] | None
+    pixels: bool
+    method: Method
+    weights: Weights | None
+
+
+def obfuscator_for(env: AnyEnv | AnyVectorEnv, key: int, **options: Unpack[Options]) -> Obfuscator:
     """The obfuscator that `obfuscate` would put around `env`."""
     if isinstance(env, VectorEnv):
         spaces = env.single_observation_space, env.single_action_space
@@ -25,7 +34,7 @@ def obfuscator_for(
         spaces = env.observation_space, env.action_space
     else:
         raise TypeError(f"only a Gymnasium environment can be obfuscated, not {type(env).__name__}")
-    return Obfuscator(*spaces, key, size=size, fields=fields, family_spaces=env.metadata.get("family_spaces"))
+    return Obfuscator(*spaces, key, **options, family_spaces=env.metadata.get("family_spaces"))
 
 
 class _Disguise:
@@ -40,7 +49,8 @@ class _Disguise:
         self._action_shape = (*batch, obfuscator.size)
 
     def _plain_action(self, action: Disguised) -> Any:
-        shape = np.shape(part(action, "vector", "action"))
+        vector = part(action, "vector", "action")
+        shape = vector.shape if type(vector) is np.ndarray else np.shape(vector)
         if shape != self._action_shape:
             raise ValueError(f"the action vector has shape {shape}, not {self._action_shape}")
         return self.decode_action(action)
@@ -54,10 +64,11 @@ def _without_family(metadata: Info) -> Info:
 class ObfuscatedEnv(_Disguise, gym.Wrapper[Disguised, Disguised, Any, Any], gym.utils.RecordConstructorArgs):
     """One environment behind a key. Rewards and `info` pass through."""
 
-    def __init__(self, env: AnyEnv, key: int, *, size: int = 64, fields: Iterable[str] | None = None) -> None:
-        fields = fields if fields is None or isinstance(fields, str) else tuple(fields)
-        self._disguise(obfuscator_for(env, key, size=size, fields=fields), ())
-        gym.utils.RecordConstructorArgs.__init__(self, key=key, size=size, fields=fields)
+    def __init__(self, env: AnyEnv, key: int, **options: Unpack[Options]) -> None:
+        if isinstance(fields := options.get("fields"), Iterable) and not isinstance(fields, str):
+            options["fields"] = tuple(fields)  # To be recorded after it has been read.
+        self._disguise(obfuscator_for(env, key, **options), ())
+        gym.utils.RecordConstructorArgs.__init__(self, key=key, **options)
         gym.Wrapper.__init__(self, env)
         self.observation_space = self.obfuscator.observation_space
         self.action_space = self.obfuscator.action_space
@@ -75,11 +86,9 @@ class ObfuscatedEnv(_Disguise, gym.Wrapper[Disguised, Disguised, Any, Any], gym.
 class ObfuscatedVectorEnv(_Disguise, VectorWrapper[Disguised, Disguised, Any, Any, Any]):
     """A batch of environments behind one key, in any autoreset mode."""
 
-    def __init__(
-        self, env: AnyVectorEnv, key: int, *, size: int = 64, fields: Iterable[str] | None = None
-    ) -> None:
+    def __init__(self, env: AnyVectorEnv, key: int, **options: Unpack[Options]) -> None:
         VectorWrapper.__init__(self, env)
-        self._disguise(obfuscator_for(env, key, size=size, fields=fields), (env.num_envs,))
+        self._disguise(obfuscator_for(env, key, **options), (env.num_envs,))
         self.single_observation_space = self.obfuscator.observation_space
         self.single_action_space = self.obfuscator.action_space
         self.observation_space = batch_space(self.single_observation_space, env.num_envs)
@@ -101,43 +110,43 @@ class ObfuscatedVectorEnv(_Disguise, VectorWrapper[Disguised, Disguised, Any, An
 
 
 @overload
-def obfuscate(
-    env: AnyEnv, key: int, *, size: int = 64, fields: Iterable[str] | None = None
-) -> ObfuscatedEnv: ...
+def obfuscate(env: AnyEnv, key: int, **options: Unpack[Options]) -> ObfuscatedEnv: ...
 @overload
+def obfuscate(env: AnyVectorEnv, key: int, **options: Unpack[Options]) -> ObfuscatedVectorEnv: ...
 def obfuscate(
-    env: AnyVectorEnv, key: int, *, size: int = 64, fields: Iterable[str] | None = None
-) -> ObfuscatedVectorEnv: ...
-def obfuscate(
-    env: AnyEnv | AnyVectorEnv, key: int, *, size: int = 64, fields: Iterable[str] | None = None
+    env: AnyEnv | AnyVectorEnv, key: int, **options: Unpack[Options]
 ) -> ObfuscatedEnv | ObfuscatedVectorEnv:
     """Wrap `env` so that it observes {"pov", "vector"} and acts on {"vector"}.
 
     key: any whole number from 0 up. Equal keys give equal vectors on every machine.
     size: the length of both vectors.
     fields: the observation fields to keep, such as ["pov", "inventory/log"]; all if None.
+    pixels: whether to disguise `pov` too.
+    method: "flow", or "autoencoder" for the paper's trained networks.
+    weights: the autoencoder's. If None, they come from the user's cache, and are trained the first time.
     """
     if isinstance(env, VectorEnv):
-        return ObfuscatedVectorEnv(env, key, size=size, fields=fields)
-    return ObfuscatedEnv(env, key, size=size, fields=fields)
+        return ObfuscatedVectorEnv(env, key, **options)
+    return ObfuscatedEnv(env, key, **options)
 
 
-def make_obfuscated(
-    plain_id: str, key: int, *, size: int = 64, fields: Iterable[str] | None = None, **options: Any
-) -> ObfuscatedEnv:
-    """The entry point of the VectorObf ids. `gym.make` adds the time limit and its checks around this."""
+def _take_ours(options: Info) -> Any:
+    return {name: options.pop(name) for name in Options.__optional_keys__ if name in options}
+
+
+def make_obfuscated(plain_id: str, key: int, **options: Any) -> ObfuscatedEnv:
+    """The entry point of the VectorObf ids. `gym.make` adds the time limit around this."""
+    ours = _take_ours(options)
     plain = gym.make(plain_id, max_episode_steps=-1, disable_env_checker=True, **options)
-    return obfuscate(plain.unwrapped, key, size=size, fields=fields)
+    return obfuscate(plain.unwrapped, key, **ours)
 
 
 def make_obfuscated_vec(
     num_envs: int,
     plain_id: str,
     key: int,
-    *,
-    size: int = 64,
-    fields: Iterable[str] | None = None,
     **options: Any,
 ) -> ObfuscatedVectorEnv:
     """The vector entry point of the VectorObf ids."""
-    return obfuscate(gym.make_vec(plain_id, num_envs, **options), key, size=size, fields=fields)
+    ours = _take_ours(options)
+    return obfuscate(gym.make_vec(plain_id, num_envs, **options), key, **ours)

@@ -44,7 +44,7 @@ def measure_pace(world: World, cores: int) -> Pace:
         steps, ended, started = 0, 0, time.perf_counter()
         while (elapsed := time.perf_counter() - started) < _TIMED_SECONDS:
             _, _, terminated, truncated, _ = envs.step(next(actions))
-            steps, ended = steps + SPEED_ROWS, ended + np.count_nonzero(terminated | truncated)
+            steps, ended = steps + SPEED_ROWS, ended + int(np.sum(terminated | truncated))
     limit = world.traits.step_limit
     return Pace(steps / elapsed, math.ceil(steps / ended) if ended and limit == DEFAULT_STEP_LIMIT else limit)
 

@@ -1,0 +1,1 @@
+"""The learned method of "The MineRL 2020 Competition on Sample Efficient Reinforcement Learning"."""
