@@ -2,14 +2,12 @@
 
 import math
 import shutil
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from orebench import demos
-from orebench.demos.spaces import Layout
+from orebench.referee.adopting import Tell, adopt
 from orebench.referee.episodes import Episodes
 from orebench.referee.errors import UserError
 from orebench.referee.machine import available_cores
@@ -21,9 +19,6 @@ from orebench.referee.secret import PRACTICE, Secret
 from orebench.referee.world import World
 
 EPISODES_OF_A_POLICY = 100
-_COPIED_AT_ONCE = 256
-
-type _Tell = Callable[[float, int], None]
 
 
 def check_source(world: World) -> None:
@@ -77,7 +72,7 @@ def record(world: World, folder: Path, *, secret: Secret, name: str, activity: s
         metadata={"anonymised": True},
     ) as writer:
         if given is not None:
-            _copy(given, world, writer, tell)
+            adopt(given, world, writer, tell)
         elif settings:
             _play(world, secret, writer, tell)
     draft.rename(folder)
@@ -92,7 +87,7 @@ def summarise(folder: Path) -> str:
     return f"{len(dataset):,} {dataset.source} episodes, {dataset.steps:,} frames"
 
 
-def _play(world: World, secret: Secret, writer: demos.Writer, tell: _Tell) -> None:
+def _play(world: World, secret: Secret, writer: demos.Writer, tell: Tell) -> None:
     settings, codec, step_limit = world.settings.demos, world.traits.codec, world.traits.step_limit
     assert settings is not None
     frames_wanted, episodes_wanted = settings.frames, settings.episodes or EPISODES_OF_A_POLICY
@@ -128,28 +123,3 @@ def _play(world: World, secret: Secret, writer: demos.Writer, tell: _Tell) -> No
                 tell(
                     frames / frames_wanted if frames_wanted else episodes.progress() / episodes_wanted, frames
                 )
-
-
-def _copy(dataset: demos.Dataset, world: World, writer: demos.Writer, tell: _Tell) -> None:
-    """Write the episodes again without their metadata, encoding them if they are plain."""
-    codec = world.traits.codec if dataset.metadata.get("key") is None else world.traits.plain
-    frames, total = 0, dataset.steps
-
-    def rows_of(values: Any, count: int, given: Layout, encode: Callable[[Any], Any], written: Layout) -> Any:
-        for start in range(0, count, _COPIED_AT_ONCE):
-            part = given.unflatten([leaf[start : start + _COPIED_AT_ONCE] for leaf in given.flatten(values)])
-            yield from map(written.unflatten, zip(*written.flatten(encode(part)), strict=True))
-
-    observed, acted = Layout(dataset.observation_space), Layout(dataset.action_space)
-    for number, episode in enumerate(dataset):
-        steps = len(episode)
-        observations = rows_of(
-            episode.observations, steps + 1, observed, codec.encode_observation, writer.observations
-        )
-        actions = rows_of(episode.actions, steps, acted, codec.encode_action, writer.actions)
-        copy = writer.episode(number, next(observations))
-        for action, reward, observation in zip(actions, episode.rewards, observations, strict=True):
-            copy.add(action, reward, observation)
-        copy.finish(terminated=episode.terminated)
-        frames += steps
-        tell(frames / max(total, 1), frames)
