@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from orebench.cli import demo, doctor, evaluate, init, new, play, release, run, train, variant
+from orebench.cli import demo, demos, doctor, evaluate, init, new, play, release, run, train, variant
 from orebench.referee.errors import RefereeError, UserError
 
 app = typer.Typer(
@@ -28,6 +28,7 @@ for _command in (
     play.play,
 ):
     app.command()(_command)
+app.add_typer(demos.app, name="demos")
 
 
 def main() -> None:
