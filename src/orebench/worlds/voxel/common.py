@@ -1,6 +1,7 @@
 """What the single and the batched environment share."""
 
 from collections.abc import Callable
+from numbers import Real
 from typing import Any
 
 from gymnasium import Space
@@ -48,11 +49,16 @@ class Worlds:
         """What the variant changed."""
         return changes_of(self.batch.options)
 
-    def demonstrator(self) -> Callable[[], Fields]:
-        """A scripted player. Each call of it gives its actions for the worlds as they then stand."""
+    def demonstrator(self, skill: float = 1.0) -> Callable[[], Fields]:
+        """A scripted player. Each call of it gives its actions for the worlds as they then stand.
+
+        The lower its `skill`, from 1 down to 0, the more mistakes it makes.
+        """
+        if isinstance(skill, bool) or not (isinstance(skill, Real) and 0 <= float(skill) <= 1):
+            raise ValueError(f"skill must be a number from 0 to 1, not {skill!r}.")
         if not isinstance(self._actions, ActionReader):
             raise ValueError("The demonstrator aims freely and combines keys, which discrete actions cannot.")
         # Loading its kernels would delay the first frame for everyone.
         from orebench.worlds.voxel.demonstrator import Demonstrator
 
-        return Demonstrator(self.batch, self._actions)
+        return Demonstrator(self.batch, self._actions, float(skill))
