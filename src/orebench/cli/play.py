@@ -31,14 +31,13 @@ def play(
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
 ) -> None:
     """Play a voxel task in the browser, and record demonstrations."""
-    import threading
-    import webbrowser
     from contextlib import ExitStack, closing
 
     from orebench.cli.display import say
+    from orebench.cli.loopback import stopping_on_signals
     from orebench.cli.playing.game import Game, count_seeds
     from orebench.cli.playing.recorder import Recorder
-    from orebench.cli.playing.server import Server, stopping_on_signals
+    from orebench.cli.playing.server import Server
     from orebench.cli.playing.setting import Setting
 
     setting, seeds = Setting.parse(env, variant, option or []), count_seeds(seed)
@@ -53,6 +52,5 @@ def play(
                 say(f"Recording in {recorder.summary()}.")
             say(f"Play {setting.env} at {server.url}\nCtrl-C quits.")
             if not no_browser:
-                # Some browsers' commands return only when the window is closed.
-                threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
+                server.open_browser()
             server.host(game)

@@ -1,8 +1,5 @@
 """The page in headless Chromium, played with real key and mouse events under a clock that the test moves."""
 
-import importlib.util
-import os
-import shutil
 import time
 
 import gymnasium
@@ -12,14 +9,6 @@ from gymnasium.spaces import Box, Dict
 
 from orebench import demos
 
-FLAGS = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-]
 HELD = {
     "attack": "KeyF",
     "forward": "KeyW",
@@ -32,19 +21,6 @@ HELD = {
 }
 COMMANDS = {"craft": "c", "nearbyCraft": "v", "nearbySmelt": "b", "equip": "e", "place": "q"}
 PIXELS = "canvas => [...canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data]"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    give_up = pytest.fail if os.environ.get("OREBENCH_REQUIRE_BROWSER") else pytest.skip
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        give_up("Chromium is not on PATH")
-    if not importlib.util.find_spec("playwright"):
-        give_up("Playwright is not installed")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
 
 
 class Tab:
