@@ -1,17 +1,20 @@
-"""Whether a dataset shows the very world that a round plays."""
+"""Whether a dataset shows the very world that a round plays, or can be made to."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from gymnasium import Space
 
 from orebench import demos
+from orebench.demos import minerl
 from orebench.demos.spaces import describe
 from orebench.disguise.selection import select
 from orebench.referee.competition import REFEREES_OPTIONS
 from orebench.referee.environments import registered_spec
 from orebench.referee.errors import UserError
 from orebench.referee.options import changed_options, format_options
+from orebench.referee.replaying import MismatchError, Replay, needs_replay
 from orebench.referee.world import Obfuscation, World
 
 _HARMLESS_OPTIONS = {"max_episode_steps", *REFEREES_OPTIONS}
@@ -36,7 +39,8 @@ def _options_problem(world: World, recorded: Any) -> str:
     if not isinstance(recorded, dict):
         return f'have {recorded!r} for "options" in their metadata, which must be a dict'
     theirs, ours = played_options(world, recorded), played_options(world, world.settings.options)
-    for name in sorted(theirs.keys() | ours.keys()):
+    # A bundled world's recordings are replayed at the round's strengths.
+    for name in sorted((theirs.keys() | ours.keys()) - ({"strengths"} if world.is_ours else set())):
         if (name in theirs, theirs.get(name)) != (name in ours, ours.get(name)):
             had, has = (
                 format_options({name: side[name]}) if name in side else f"the default {name}"
@@ -46,35 +50,58 @@ def _options_problem(world: World, recorded: Any) -> str:
     return ""
 
 
-def open_matching(world: World, path: str) -> demos.Dataset:
-    try:
-        dataset = demos.open(world.folder / path)
-        _ = dataset.steps
-    except demos.DatasetError as error:
-        raise UserError(f"cannot use the demonstrations in {error}.") from error
-    key, traits = dataset.metadata.get("key"), world.traits
+def _problem(world: World, dataset: demos.Dataset) -> str:
+    key, variant, traits = dataset.metadata.get("key"), dataset.metadata.get("variant"), world.traits
     expected = traits.plain if key is None else traits.codec
     if dataset.metadata.get("anonymised"):
-        problem = "are an entry's copy, which does not say what world it shows. Record them again"
-    elif dataset.env != world.settings.env:
-        problem = f'are of the env "{dataset.env}"'
-    elif world.has_generic_variant and (key, dataset.metadata.get("variant")) != (None, None):
-        problem = "have a key or a variant. Use plain ones of the unchanged env, which the round disguises"
-    elif not world.has_generic_variant and dataset.metadata.get("variant") != world.variant:
-        problem = "are of another variant. Set randomize = false or name their variant, or record new ones"
-    elif mismatch := _options_problem(world, dataset.metadata.get("options", {})):
-        problem = mismatch
-    elif key is not None and (world.obfuscation is None or world.obfuscation.key != key):
-        problem = "are under another key. Use plain ones, which the round encodes, or name their key"
-    elif key is not None and (world.obfuscation != Obfuscation(key) or world.settings.fields):
-        problem = "are obfuscated, and the round obfuscates in another way. Use plain ones"
-    elif not (
+        return "are an entry's copy, which does not say what world it shows. Record them again"
+    if key == minerl.KEY:
+        return (
+            "are MineRL's VectorObf data, whose vectors are under MineRL's own key, and the round has "
+            "another. Import MineRL's plain data, which the round encodes"
+        )
+    if dataset.env != world.settings.env:
+        return f'are of the env "{dataset.env}"'
+    if dataset.metadata.get("video") is False:
+        return "were imported with --no-video, and so have no frames. Import them with their videos"
+    if world.has_generic_variant and (key, variant) != (None, None):
+        return "have a key or a variant. Use plain ones of the unchanged env, which the round disguises"
+    if not (world.has_generic_variant or world.is_ours) and variant != world.variant:
+        return "are of another variant. Set randomize = false or name their variant, or record new ones"
+    if mismatch := _options_problem(world, dataset.metadata.get("options", {})):
+        return mismatch
+    if key is not None and (world.obfuscation is None or world.obfuscation.key != key):
+        return "are under another key. Use plain ones, which the round encodes, or name their key"
+    if key is not None and (world.obfuscation != Obfuscation(key) or world.settings.fields):
+        return "are obfuscated, and the round obfuscates in another way. Use plain ones"
+    if key is not None and needs_replay(dataset, world):
+        return "are obfuscated, and of another variant or other strengths. Use plain ones, which it replays"
+    if not (
         _shows(world, expected.observation_space, dataset.observation_space)
         and describe(dataset.action_space) == describe(expected.action_space)
     ):
-        problem = "have other spaces than the env. Check its options, and the key in their metadata"
-    elif not dataset:
-        problem = "hold no episode"
-    else:
-        return dataset
-    raise UserError(f'the demonstrations in "{path}" do not match this round: they {problem}.')
+        return "have other spaces than the env. Check its options, and the key in their metadata"
+    return "" if dataset else "hold no episode"
+
+
+@contextmanager
+def naming_mismatch(world: World) -> Iterator[None]:
+    assert world.settings.demos is not None
+    try:
+        yield
+    except MismatchError as error:
+        path = world.settings.demos.path
+        raise UserError(f'the demonstrations in "{path}" do not match this round: they {error}.') from error
+    except demos.DatasetError as error:
+        raise UserError(f"cannot use the demonstrations in {error}.") from error
+
+
+def open_matching(world: World, path: str) -> demos.Dataset:
+    with naming_mismatch(world):
+        dataset = demos.open(world.folder / path)
+        _ = dataset.steps
+        if problem := _problem(world, dataset):
+            raise MismatchError(problem)
+        if needs_replay(dataset, world):
+            Replay(dataset, world).try_out()
+    return dataset
