@@ -46,7 +46,7 @@ constraints: | $(UV)
 
 .venv/dev: .venv/agents
 	$(INSTALL) --python .venv --group dev
-	@if $(HAS_PINNED_PYTHON); then set -x; $(INSTALL) --python .venv --editable '.[agents,atari]'; fi
+	@if $(HAS_PINNED_PYTHON); then set -x; $(INSTALL) --python .venv --editable '.[agents,atari,minari]'; fi
 	@touch $@
 
 .venv/every-extra: .venv/dev

@@ -1,0 +1,1 @@
+"""The page of `orebench demos view`, and what feeds it."""
