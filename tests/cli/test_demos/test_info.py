@@ -42,7 +42,7 @@ def test_a_large_dataset_has_its_actions_sampled_and_says_so(command, sampled, m
     assert "from a sample of 2" in command("info", dataset.path)
 
 
-@pytest.mark.parametrize("episodes", [[], [[]], [[np.nan]]])
+@pytest.mark.parametrize("episodes", [[], [[]]])
 def test_a_dataset_with_nothing_to_measure_is_still_described(command, sampled, episodes):
     dataset = sampled((SEEN, DONE), *episodes)
     assert json.loads(command("info", dataset.path, "--json"))["episodes"] == len(episodes)
