@@ -101,6 +101,31 @@ def test_weights_give_the_same_bits_alone_on_another_processor(spaces, path, tra
     assert output == trained.encode_action(actions)["vector"].tobytes()
 
 
+TRAINING = """
+import sys
+from gymnasium import spaces
+from orebench.disguise import Obfuscator
+o = Obfuscator(spaces.Box(-1, 1, (2,)), spaces.Discrete(3), 7, size=6)
+for autoencoder in o.train_autoencoder().autoencoders:
+    sys.stdout.buffer.writelines(matrix.tobytes() for matrix in autoencoder)
+"""
+
+
+def test_a_key_trains_the_same_weights_on_another_processor():
+    """Competitors in an open round train their own copy of the referee's."""
+    setting = {
+        "NUMBA_CPU_NAME": "generic",
+        "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-AVX2,-FMA4",
+        "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4",
+        "OPENBLAS_CORETYPE": "Nehalem",
+    }
+    here, elsewhere = (
+        subprocess.check_output([sys.executable, "-c", TRAINING], env=os.environ | each)
+        for each in ({}, setting)
+    )
+    assert here == elsewhere != b""
+
+
 def test_tasks_of_a_family_share_their_weights(spaces, path, trained):
     own = gs.Dict(compass=spaces[0]["compass"]), gs.Dict(sneak=gs.Discrete(2), place=gs.Discrete(2))
     small = Obfuscator(*own, KEY, method="autoencoder", weights=Weights.load(path), family_spaces=spaces)
@@ -149,7 +174,7 @@ def test_a_cut_file_is_refused(path, tmp_path):
 def test_the_wrapper_trains_once(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     env = orebench.obfuscate(gym.make("CartPole-v1"), 5, method="autoencoder", size=8)
-    (cached,) = tmp_path.glob("orebench/autoencoders/*")
+    (cached,) = tmp_path.glob("orebench/autoencoders-*/*")
     made = cached.stat().st_mtime_ns
     again = gym.make(env.spec)
     assert cached.stat().st_mtime_ns == made

@@ -136,3 +136,26 @@ def test_no_entry_plays_a_file_that_was_edited_during_the_run(arena):
     edit = f"def train(task, model_dir): open({str(arena.root / 'toy.py')!r}, 'a').write('# edited')"
     with pytest.raises(RefereeError, match=r'"late" has no verdict.*toy\.py was changed'):
         arena.run(arena.competition(), arena.entry("early", edit), arena.entry("late"))
+
+
+def test_a_round_can_disguise_pixels_and_use_the_autoencoder(arena):
+    domain = {"env": "toy.py:Lamp", "size": 8, "demos": {"policy": "toy.py:press_lit", "episodes": 3}}
+    competition = arena.competition(domain, obfuscate=True, pixels=True, method="autoencoder")
+    looks = """
+        learn = train
+
+        def train(task, model_dir):
+            learn(task, model_dir)
+            live = task.make().reset()[0]
+            note(colours=len(np.unique(live["pov"].reshape(-1, 3), axis=0)))
+            assert any(np.array_equal(live["pov"], pov) for pov in task.demos[0].observations["pov"])
+        """
+    assert arena.run(competition, arena.copycat(code=looks))["copycat"]["score"] == 12
+    assert arena.notes("copycat")[0]["colours"] > 2
+    assert (arena.public()["pixels"], arena.public()["method"]) == (True, "autoencoder")
+
+    # A later entry plays behind the weights that the round kept.
+    (kept,) = arena.out.glob("private/**/autoencoder-*.npz")
+    kept.write_bytes(kept.read_bytes()[:-100])
+    with pytest.raises(UserError, match="does not hold an autoencoder's weights"):
+        arena.run(competition, arena.copycat("late"))

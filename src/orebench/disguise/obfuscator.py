@@ -9,7 +9,7 @@ from gymnasium.spaces import Box, Dict, Tuple
 from numpy.typing import NDArray
 
 from orebench.demos.spaces import Keys, Layout
-from orebench.disguise.autoencoder.weights import Progress, Weights, cached, install, train
+from orebench.disguise.autoencoder.weights import Progress, Weights, cached, file_name, install, train
 from orebench.disguise.canvas import Canvas, Drawing
 from orebench.disguise.codec import Codec
 from orebench.disguise.nesting import QuickLayout
@@ -106,6 +106,11 @@ class Obfuscator:
     def train_autoencoder(self, progress: Progress | None = None) -> Weights:
         """New weights for this key and these spaces. `progress` gets the steps done and their total."""
         return train(self._codecs, self._key, progress)
+
+    @property
+    def weights_name(self) -> str:
+        """A file name for the autoencoder's weights, which differs for each key and pair of spaces."""
+        return file_name(self._codecs, self._key)
 
     def describe(self) -> list[Placement]:
         """Where each field goes, and at what scale."""

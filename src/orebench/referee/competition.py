@@ -5,7 +5,7 @@ import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, FiniteFloat, field_validator, model_validator
 
@@ -111,6 +111,8 @@ class Round(Table):
     retrain: bool = True
     randomize: bool = True
     obfuscate: bool = True
+    pixels: bool = False
+    method: Literal["flow", "autoencoder"] = "flow"
     episodes: Episodes = 200
     eval_batch: Annotated[int, Field(ge=1, le=4096)] = 32
     key: Key | None = None
@@ -138,6 +140,8 @@ class Round(Table):
                 )
         disguising: dict[str, list[Any]] = {
             "a key": [self.key],
+            "pixels": [self.pixels or None],
+            "method": [None if self.method == "flow" else self.method],
             "size": [domain.size for domain in self.domains],
             "fields": [task.fields for domain in self.domains for task in domain.tasks],
         }

@@ -118,6 +118,8 @@ class RoundRecord(BaseModel):
     retrain: bool
     randomize: bool
     obfuscate: bool
+    pixels: bool
+    method: str
     variant: int | None
     key: int | None
     """These two as an open round names them. A hidden round's are never recorded."""

@@ -116,6 +116,8 @@ def run(
         # All demonstrations come first, so that a fault in a later round's does not show days from now.
         for stage, kept in zip(stages, record.rounds, strict=True):
             for domain, described in zip(stage.domains, kept.domains, strict=True):
+                for world in domain.worlds:
+                    world.keep_weights()
                 described.scale = stage.scale_of(domain, watcher)
             if any(is_trained_here(stage, entry) for entry in waiting(stage)):
                 stage.record_demonstrations(watcher)

@@ -29,7 +29,7 @@ class Domain:
     budget: Budget
     episodes: int
     folder: Path
-    """For what all entries share: the demonstrations and the scale."""
+    """For what all entries share: the demonstrations, the scale and the autoencoders."""
     training_secret: Secret
     evaluation_secret: Secret
 
@@ -129,16 +129,17 @@ def set_stage(competition: Competition, round_: Round, master: Secret, folder: P
     domains = []
     for index, settings in enumerate(round_.domains):
         key = secret.number("key", index) if round_.retrain else public_key
-        obfuscation = Obfuscation(key, settings.size or Obfuscation.size) if round_.obfuscate else None
+        size, shared = settings.size or Obfuscation.size, folder / domain_folder(index)
+        obfuscation = Obfuscation(key, size, round_.pixels, round_.method) if round_.obfuscate else None
         variant = variant_of(round_, master, index)
         domains.append(
             Domain(
                 index,
                 settings,
-                [World(task, beside, variant, obfuscation) for task in settings.tasks],
+                [World(task, beside, variant, obfuscation, shared) for task in settings.tasks],
                 round_.budget_of(settings),
                 round_.episodes_of(settings),
-                folder / domain_folder(index),
+                shared,
                 training.derive("training", index),
                 secret.derive("evaluation", index),
             )

@@ -39,6 +39,8 @@ def _new_record(competition: Competition, round_: Round) -> RoundRecord:
         retrain=round_.retrain,
         randomize=round_.randomize if round_.retrain else round_.variant is not None,
         obfuscate=round_.obfuscate,
+        pixels=round_.pixels,
+        method=round_.method,
         variant=round_.variant,
         key=round_.key,
         episodes=round_.episodes,

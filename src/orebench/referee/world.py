@@ -12,7 +12,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from orebench.demos.spaces import Layout
-from orebench.disguise import Obfuscator, TooWideError, Variator, obfuscate, obfuscator_for, vary
+from orebench.disguise import Obfuscator, TooWideError, Variator, Weights, obfuscate, obfuscator_for, vary
+from orebench.disguise.obfuscator import Method
 from orebench.referee.codecs import Codec, Plain, Varied
 from orebench.referee.competition import TaskSettings
 from orebench.referee.environments import find_spec
@@ -29,6 +30,8 @@ _USUAL_SEED_BITS = (63, 32, 31, 16)
 class Obfuscation:
     key: int
     size: int = 64
+    pixels: bool = False
+    method: Method = "flow"
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Traits:
     codec: Codec
     variator: Variator | None
     obfuscator: Obfuscator | None
+    weights: Weights | None
     """The parts of the codec."""
     milestones: tuple[str, ...]
     seed_bits: int
@@ -54,6 +58,8 @@ class World:
     """Where the files that `settings` names are."""
     variant: int | None
     obfuscation: Obfuscation | None
+    weights_folder: Path | None = None
+    """Where the round keeps its autoencoders."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Without what is cached, so that another process compiles its kernels before it starts an entry.
@@ -106,7 +112,7 @@ class World:
         envs = self.make_plain(rows, mode, threads)
         if self.has_generic_variant:
             envs = vary(envs, self.variant, self._strengths)
-        return obfuscate(envs, **self._obfuscating) if self.obfuscation else envs
+        return obfuscate(envs, **self._obfuscating, weights=self.traits.weights) if self.obfuscation else envs
 
     @property
     def _obfuscating(self) -> dict[str, Any]:
@@ -126,7 +132,7 @@ class World:
 
     def _examine(self, envs: Envs) -> Traits:
         plain = Plain(envs.single_observation_space, envs.single_action_space)
-        variator, obfuscator = self._variator(plain), self._obfuscator(envs)
+        variator, (obfuscator, weights) = self._variator(plain), self._obfuscator(envs)
         codec: Codec = obfuscator or plain
         codec = Varied(variator, codec) if variator else codec
         seed_bits = self.settings.seed_bits or envs.metadata.get("seed_bits", 64)
@@ -146,6 +152,7 @@ class World:
             codec,
             variator,
             obfuscator,
+            weights,
             milestones,
             seed_bits,
             self.spec.max_episode_steps,
@@ -161,11 +168,26 @@ class World:
         except ValueError as error:
             raise UserError(f"{error} Or set randomize = false in this round.") from error
 
-    def _obfuscator(self, envs: Envs) -> Obfuscator | None:
+    def _obfuscator(self, envs: Envs) -> tuple[Obfuscator | None, Weights | None]:
+        if self.obfuscation is None:
+            return None, None
+        untrained: dict[str, Any] = self._obfuscating | {"method": "flow"}
         try:
-            return obfuscator_for(envs, **self._obfuscating) if self.obfuscation else None
+            flow = obfuscator_for(envs, **untrained)
         except TooWideError as error:
             raise UserError(f"{error}. Or set obfuscate = false.") from error
+        if self.obfuscation.method == "flow":
+            return flow, None
+        kept = self.weights_folder and self.weights_folder / flow.weights_name
+        weights = Weights.load(kept) if kept and kept.exists() else flow.train_autoencoder()
+        return obfuscator_for(envs, **self._obfuscating, weights=weights), weights
+
+    def keep_weights(self) -> None:
+        """So that the round stays the same, however a later Orebench trains."""
+        obfuscator, weights = self.traits.obfuscator, self.traits.weights
+        if obfuscator and weights and self.weights_folder:
+            self.weights_folder.mkdir(parents=True, exist_ok=True)
+            weights.save(self.weights_folder / obfuscator.weights_name)
 
 
 def _reset_with_widest_seed(envs: Envs, bits: int) -> None:

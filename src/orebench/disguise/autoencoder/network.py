@@ -1,10 +1,11 @@
-"""Running a trained autoencoder. Sums are taken in a fixed order, so the bits are the same anywhere."""
+"""Running a trained autoencoder."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from orebench.disguise.autoencoder.algebra import multiply
 from orebench.disguise.latent import FlowMap, Reals
 from orebench.kernels import kernel
 
@@ -29,16 +30,6 @@ def shapes(width: int, size: int) -> list[tuple[int, int]]:
 
 
 @kernel
-def _multiply(inputs: Reals, matrix: Reals, outputs: Reals) -> None:
-    outputs.fill(0.0)
-    for row in range(len(matrix)):
-        value, weights = inputs[row], matrix[row]
-        if value != 0:
-            for column in range(len(weights)):
-                outputs[column] += value * weights[column]
-
-
-@kernel
 def _encode(hidden: Reals, encoder: Reals, points: Reals, units: Reals, vectors: NDArray[np.float32]) -> None:
     """Writes over `points`."""
     units[0] = 1.0
@@ -46,10 +37,10 @@ def _encode(hidden: Reals, encoder: Reals, points: Reals, units: Reals, vectors:
         point = points[row]
         for axis in range(len(hidden) - 1):
             units[1 + axis] = point[axis]
-        _multiply(units, hidden, units[len(hidden) :])
+        multiply(units, hidden, units[len(hidden) :])
         for unit in range(len(hidden), len(units)):
             units[unit] = max(units[unit], 0.0)
-        _multiply(units, encoder, point)
+        multiply(units, encoder, point)
         for axis in range(len(point)):
             excess = max(abs(point[axis]) - _KNEE, 0.0)
             eased = min(abs(point[axis]), _KNEE) + (1 - _KNEE) * excess / (1 - _KNEE + excess)
@@ -67,7 +58,7 @@ def _decode(decoder: Reals, vectors: Reals, units: Reals, points: Reals) -> int:
                 return row
             share = min(max(abs(eased) - _KNEE, 0.0) / (1 - _KNEE), 0.99)
             units[1 + axis] = np.copysign(min(abs(eased), _KNEE) + (1 - _KNEE) * share / (1 - share), eased)
-        _multiply(units, decoder, points[row])
+        multiply(units, decoder, points[row])
     return -1
 
 

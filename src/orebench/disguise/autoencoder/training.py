@@ -3,7 +3,7 @@
     loss = d(decode(encode(x)), x) + hinge(encode(x), cube) + hinge(decode(z), bounds)
 
 for x drawn from the space and z from the cube. `d` is the squared error of a number and the cross entropy of
-a choice. This uses BLAS, so the weights differ a little between processors.
+a choice. The weights depend only on the seed and the space, so everyone with a key trains the same ones.
 """
 
 import hashlib
@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from orebench.disguise.autoencoder.algebra import product, rough_exp, solve
 from orebench.disguise.autoencoder.network import HIDDEN, Autoencoder, NetworkMap, shapes
 from orebench.disguise.elements import CHOICE, INTEGER, UNBOUNDED
 from orebench.disguise.latent import FlowMap, Reals
@@ -31,7 +32,7 @@ def sample(table: NDArray[Any], count: int, rng: np.random.Generator) -> Reals:
     low, high, zero, kind = (table[name][:, None] for name in ("low", "high", "zero", "kind"))
     shape, is_whole = (len(table), count), (kind == CHOICE) | (kind == INTEGER)
     low, high = (np.where(kind == UNBOUNDED, end.clip(zero - 10, zero + 10), end) for end in (low, high))
-    values = rng.uniform(low, high + is_whole, shape)
+    values = low + (high + is_whole - low) * rng.random(shape)
     values = np.where(is_whole, np.floor(values), values).clip(low, high)
     return np.where(np.arange(count) % 2, np.choose(rng.integers(3, size=shape), [low, zero, high]), values)
 
@@ -52,11 +53,15 @@ class _Problem:
         return np.asarray(points[:, : len(self.units)] / self.units)
 
     def reconstruction_slope(self, outputs: Reals, points: Reals) -> Reals:
-        odds = np.exp((_SHARPNESS * outputs).clip(-30, 30))
-        chances = odds / (odds @ self._rivals + self._is_switch)
+        odds = rough_exp((_SHARPNESS * outputs).clip(-30, 30))
+        chances = odds / (product(odds, self._rivals) + self._is_switch)
         return np.asarray(
             np.where(self.is_number, 2 * (outputs - points), _SHARPNESS * (chances - (points > 0)))
         )
+
+
+def _in_cube(shape: tuple[int, int], rng: np.random.Generator) -> Reals:
+    return 2 * rng.random(shape) - 1
 
 
 def _hinge_slope(values: Reals) -> Reals:
@@ -71,16 +76,16 @@ def _slopes(problem: _Problem, autoencoder: Autoencoder, points: Reals, anywhere
     """Of the loss, in each matrix."""
     hidden, encoder, decoder = autoencoder
     inputs, anywhere = _with_ones(points), _with_ones(anywhere)
-    activations = np.maximum(inputs @ hidden, 0)
+    activations = np.maximum(product(inputs, hidden), 0)
     units = np.hstack([inputs, activations])
-    vectors = _with_ones(units @ encoder)
-    in_outputs = problem.reconstruction_slope(vectors @ decoder, points)
+    vectors = _with_ones(product(units, encoder))
+    in_outputs = problem.reconstruction_slope(product(vectors, decoder), points)
     # A softmax is always a valid mixture of choices, so only numbers can leave their bounds.
-    in_escapes = _hinge_slope(anywhere @ decoder) * problem.is_number
-    in_vectors = in_outputs @ decoder[1:].T + _hinge_slope(vectors[:, 1:])
-    in_activations = in_vectors @ encoder[-HIDDEN:].T * (activations > 0)
-    in_decoder = vectors.T @ in_outputs + anywhere.T @ in_escapes
-    return Autoencoder(inputs.T @ in_activations, units.T @ in_vectors, in_decoder)
+    in_escapes = _hinge_slope(product(anywhere, decoder)) * problem.is_number
+    in_vectors = product(in_outputs, decoder[1:].T) + _hinge_slope(vectors[:, 1:])
+    in_activations = product(in_vectors, encoder[-HIDDEN:].T) * (activations > 0)
+    in_decoder = product(vectors.T, in_outputs) + product(anywhere.T, in_escapes)
+    return Autoencoder(product(inputs.T, in_activations), product(units.T, in_vectors), in_decoder)
 
 
 def _polish(autoencoder: Autoencoder) -> None:
@@ -88,7 +93,8 @@ def _polish(autoencoder: Autoencoder) -> None:
     _, encoder, decoder = autoencoder
     wanted = np.eye(len(encoder), decoder.shape[1], -1)
     wanted[0] = -decoder[0]
-    encoder += np.linalg.lstsq(decoder[1:].T, (wanted - encoder @ decoder[1:]).T)[0].T
+    slopes = decoder[1:]
+    encoder += product(wanted - product(encoder, slopes), solve(product(slopes.T, slopes), slopes.T))
 
 
 def _descend(
@@ -96,13 +102,13 @@ def _descend(
 ) -> Autoencoder:
     """Adam, from random weights."""
     sizes = shapes(len(problem.units), size)
-    autoencoder = Autoencoder(*(rng.standard_normal(shape) / math.sqrt(shape[0]) for shape in sizes))
+    autoencoder = Autoencoder(*(_in_cube(shape, rng) * math.sqrt(3 / shape[0]) for shape in sizes))
     means, squares = ([np.zeros(shape) for shape in sizes] for _ in range(2))
+    mean_bias = square_bias = 1.0
     for step in range(1, STEPS + 1):
-        slopes = _slopes(
-            problem, autoencoder, problem.points(_BATCH, rng), rng.uniform(-1, 1, (_BATCH, size))
-        )
-        rate = _RATE * (1 - step / STEPS) * math.sqrt(1 - 0.99**step) / (1 - 0.9**step)
+        slopes = _slopes(problem, autoencoder, problem.points(_BATCH, rng), _in_cube((_BATCH, size), rng))
+        mean_bias, square_bias = 0.9 * mean_bias, 0.99 * square_bias
+        rate = _RATE * (1 - step / STEPS) * math.sqrt(1 - square_bias) / (1 - mean_bias)
         for matrix, slope, mean, square in zip(autoencoder, slopes, means, squares, strict=True):
             mean += 0.1 * (slope - mean)
             square += 0.01 * (slope * slope - square)

@@ -82,10 +82,13 @@ def train(codecs: Sequence[Codec], key: int, progress: Progress | None) -> Weigh
     return Weights(*_digests(codecs, key), tuple(autoencoders))
 
 
+def file_name(codecs: Sequence[Codec], key: int) -> str:
+    return f"autoencoder-{hashlib.sha256(repr(_digests(codecs, key)).encode()).hexdigest()[:32]}.npz"
+
+
 def cached(codecs: Sequence[Codec], key: int) -> Weights:
     """From the user's cache, which is filled by training if it must be."""
-    name = hashlib.sha256(repr((_FORMAT, _digests(codecs, key))).encode()).hexdigest()[:32]
-    path = platformdirs.user_cache_path("orebench") / "autoencoders" / f"{name}.npz"
+    path = platformdirs.user_cache_path("orebench") / f"autoencoders-{_FORMAT}" / file_name(codecs, key)
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         train(codecs, key, None).save(path)
