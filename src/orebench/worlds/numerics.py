@@ -110,6 +110,20 @@ def multiply_add(factor: np.float32, other: np.float32, term: np.float32) -> np.
     return _fused(factor, other, term)  # type: ignore[call-arg]
 
 
+@intrinsic
+def _bit_field(_typing_context: Any, _bits: Any, _lowest: Any, _mask: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.and_(builder.lshr(*arguments[:2]), arguments[2])
+
+    return types.int32(types.int32, types.int32, types.int32), generate
+
+
+@kernel
+def bit_field(bits: int, lowest: int, count: int) -> int:
+    """Some bits of a 32-bit word. Numba's own operators would widen it, and halve a vector loop's speed."""
+    return _bit_field(narrow(bits), narrow(lowest), narrow((1 << count) - 1))  # type: ignore[call-arg]
+
+
 @kernel
 def word(bits: Any) -> int:
     """An array's unsigned element as an ordinary integer, lest Numba mix it with one as a float."""

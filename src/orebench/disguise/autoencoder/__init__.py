@@ -1,1 +1,1 @@
-"""The learned method of "The MineRL 2020 Competition on Sample Efficient Reinforcement Learning"."""
+"""The learned method of "Towards robust and domain agnostic reinforcement learning competitions"."""

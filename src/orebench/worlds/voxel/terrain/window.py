@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orebench.kernels import kernel
-from orebench.worlds.numerics import word
+from orebench.worlds.numerics import narrow, word
 from orebench.worlds.records import Record
 from orebench.worlds.voxel.tables.biomes import MOST_TREE_TRIES
 from orebench.worlds.voxel.tables.blocks import Block
@@ -138,7 +138,7 @@ class Terrain(Record):
 @kernel
 def in_section(x: int, y: int, z: int) -> int:
     """A section is one run of cells, ordered by y, then z, then x."""
-    return (y & 0xF) << 8 | (z & 0xF) << 4 | x & 0xF
+    return narrow(narrow(y & 0xF) << 8) | narrow(narrow(z & 0xF) << 4) | narrow(x & 0xF)
 
 
 @kernel
@@ -147,8 +147,8 @@ def address(x: int, y: int, z: int) -> int:
 
     Sections at one height lie side by side. A stack apart, they would compete for the same cache lines.
     """
-    slot = (x & 0x7F0) * _ACROSS + (z & 0x7F0) & 0x7F0
-    return (y & 0x70) << 15 | slot << 8 | in_section(x, y, z)
+    slot = narrow(narrow(narrow(x & 0x7F0) * _ACROSS) + narrow(z & 0x7F0) & 0x7F0)
+    return narrow(narrow(y & 0x70) << 15 | slot << 8 | in_section(x, y, z))
 
 
 @kernel

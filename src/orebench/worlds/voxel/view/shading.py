@@ -49,17 +49,15 @@ from orebench.worlds.voxel.view.lightmap import LIGHTMAP
 from orebench.worlds.voxel.view.liquids import add_murk, add_water
 from orebench.worlds.voxel.view.picture import LOW_BYTES, TOP_BYTE, Picture, pack_offset
 from orebench.worlds.voxel.view.rays import (
-    BY_X,
-    BY_Y,
-    CELL_SHIFT,
     TILE_PIXELS,
     Tile,
+    beside,
+    cell_in,
     cells_along,
     direction_of,
     head_start,
     last_axis,
     offset_of,
-    signed,
     travelled,
 )
 
@@ -78,8 +76,7 @@ class Paint(Record):
 
 @kernel
 def _step_back(hit: int, axis: int, moved_along: bool, eye: Cell, direction: Vector) -> int:
-    cells = narrow(cells_along(hit, axis) - moved_along)
-    return narrow(eye[axis] + signed(cells, direction[axis]))
+    return beside(eye[axis], narrow(cells_along(hit, axis) - moved_along), direction[axis])
 
 
 @kernel
@@ -98,7 +95,7 @@ def _find_cells(tile: Tile, camera: Camera, paint: Paint, surfaces: Words) -> No
     for pixel in range(TILE_PIXELS):
         hit = word(tile.hits[pixel])
         (east, up, south), (x, y, z) = offset_of(camera, hit, pixel), _front_of(camera, hit, pixel)
-        front, in_sky = narrow(address(x, y, z)), narrow(hit >> CELL_SHIFT) == Block.SKY.value
+        front, in_sky = narrow(address(x, y, z)), cell_in(hit) == Block.SKY.value
         paint.fronts[pixel] = narrow(CELL_COUNT) if in_sky else front
         surfaces[pixel] = pack_offset(east, up, south)
 
@@ -116,7 +113,7 @@ def _locate(
     inside = camera.inside
     for pixel in range(TILE_PIXELS):
         hit = word(tile.hits[pixel])
-        block, (by_x, by_y) = narrow(hit >> CELL_SHIFT), last_axis(hit)
+        block, (by_x, by_y) = cell_in(hit), last_axis(hit)
         dx, dy, dz = direction_of(camera, pixel)
         rate, start = (
             dx if by_x else dy if by_y else dz,
@@ -177,12 +174,10 @@ def _colour_in(tile: Tile, atmosphere: Atmosphere, paint: Paint, surfaces: Words
     for pixel in range(TILE_PIXELS):
         hit, walls = word(tile.hits[pixel]), word(paint.lighting[pixel]) >> WALLS_SHIFT
         texel, spot = word(paint.texels[pixel]), word(surfaces[pixel]) >> TOP_BYTE
-        beside, beyond = (
-            narrow(walls >> 4 if hit & BY_X else walls),
-            narrow(walls >> 4 if hit & BY_Y else walls >> 2),
-        )
-        share = paint.face_light[pixel] * _shade_between(beside & 1 != 0, beside & 2 != 0, spot & TEXELS - 1)
-        share *= _shade_between(beyond & 1 != 0, beyond & 2 != 0, spot >> 4)
+        by_x, by_y = last_axis(hit)
+        across, down = narrow(walls >> 4 if by_x else walls), narrow(walls >> 4 if by_y else walls >> 2)
+        share = paint.face_light[pixel] * _shade_between(across & 1 != 0, across & 2 != 0, spot & TEXELS - 1)
+        share *= _shade_between(down & 1 != 0, down & 2 != 0, spot >> 4)
         colour = lit_by(unpacked(texel), unpacked(word(paint.lights[pixel])), share)
         air, shown = cover(atmosphere.haze, atmosphere.sky, paint.clearness[pixel]), paint.shown[pixel]
         gap_in_clouds = texel == Block.SKY.value << TOP_BYTE
