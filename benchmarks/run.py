@@ -9,6 +9,7 @@ import statistics
 import sys
 from functools import partial
 
+import datasets
 import footprint
 import mazes
 import scenes
@@ -56,6 +57,7 @@ COMPARISONS = (
     ),
     Comparison("Through the referee, batch of 64, two cores", "In one process", referee_rates, 0.8),
     *mazes.comparisons(),
+    *datasets.comparisons(),
 )
 
 

@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import psutil
-from workloads import Workload
+
+if TYPE_CHECKING:  # It imports peers that not every benchmark needs.
+    from workloads import Workload
 
 TURN = 0.25  # seconds
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 __all__ = ["PUBLIC_KEY", "demos", "kit", "obfuscate", "vary", "wrappers"]
 
+__version__ = "0.1.0"
+
 PUBLIC_KEY = 2020
 """The key of the VectorObf environments and of open rounds."""
 

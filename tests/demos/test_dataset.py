@@ -1,12 +1,8 @@
 import itertools
-import json
 import pickle
 import shutil
-import struct
 import threading
 import tracemalloc
-import zlib
-from compression import zstd
 
 import numpy as np
 import pytest
@@ -14,6 +10,7 @@ from gymnasium import spaces as gs
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import orebench
 from orebench import demos
 
 OBSERVATIONS = gs.Dict(
@@ -64,6 +61,7 @@ def test_episodes_come_back_exactly(dataset):
     assert (dataset.observation_space, dataset.action_space) == (OBSERVATIONS, ACTIONS)
     assert [len(episode) for episode in dataset] == LENGTHS
     assert dataset.steps == sum(LENGTHS)
+    assert dataset.returns.tolist() == [ids(index, count).sum() / 4 for index, count in enumerate(LENGTHS)]
     for index, episode in enumerate(dataset):
         steps = ids(index, len(episode) + 1)
         assert np.array_equal(episode.observations["pov"], observation(steps)["pov"])
@@ -105,14 +103,49 @@ def test_a_batch_writes_the_same_files_as_single_episodes(dataset, tmp_path):
     }
 
 
-def test_the_documented_format_is_enough_for_another_reader(dataset):
-    data = (dataset.path / "episode-000002.ore").read_bytes()
-    size, checksum, magic = struct.unpack("<QI8s", data[-20:])
-    index = data[-20 - size : -20]
-    assert (data[:12], magic, zlib.crc32(index)) == (b"OREBENCH\1\0\0\0", b"OREBENCH", checksum)
-    blocks = json.loads(index)["columns"]["observations/pov"]["blocks"]
-    raw = b"".join(zstd.decompress(data[offset : offset + size]) for offset, size, _ in blocks)
-    assert raw == observation(ids(2, 301))["pov"].tobytes()
+def test_many_steps_at_once_write_the_same_files_as_single_ones(dataset, tmp_path):
+    with writer(tmp_path) as w:
+        for index, length in enumerate(LENGTHS):
+            episode = w.episode(index, observation(index * 1000))
+            for part in np.split(ids(index, length), [3, 3, 150]):
+                episode.extend(action(part), part / 4, observation(part + 1))
+            episode.finish(terminated=index % 2 == 0)
+    assert {p.name: p.read_bytes() for p in tmp_path.iterdir()} == {
+        p.name: p.read_bytes() for p in dataset.path.iterdir()
+    }
+
+
+def test_a_bad_step_is_refused_and_leaves_the_episode_whole(tmp_path):
+    with writer(tmp_path) as w:
+        episode = w.episode(0, observation(0))
+        with pytest.raises(ValueError, match="finite"):
+            episode.add(action(0), np.nan, observation(1))
+        with pytest.raises(ValueError, match=r"'pov' has shape \(3, 32, 16, 3\), not \(2, "):
+            episode.extend(action(ids(0, 2)), [1, 1], observation(ids(0, 3)))
+        episode.add(action(0), 2, observation(1))
+        episode.finish(terminated=True)
+    assert demos.open(tmp_path)[0].observations["at"]["id"].tolist() == [0, 1]
+
+
+def test_versions_are_those_of_the_writer_that_began_the_dataset(tmp_path, monkeypatch):
+    record(tmp_path, [3], env="Toy-v12")
+    monkeypatch.setattr("orebench.demos.writer.__version__", "99")
+    with writer(tmp_path, env="Toy-v12") as w:
+        w.episode(1, observation(0)).finish(terminated=False)
+    dataset = demos.open(tmp_path)
+    assert dataset.versions == {"env": 12, "orebench": orebench.__version__}
+    assert dataset.lengths.tolist() == [3, 0]
+
+
+def test_a_file_that_changes_after_opening_is_named(tmp_path):
+    dataset, path = record(tmp_path, [100]), tmp_path / "episode-000000.ore"
+    shortened, missing = dataset.transitions(8), dataset.batches(1, 64)
+    path.write_bytes(path.read_bytes()[:500])
+    with pytest.raises(demos.DatasetError, match=r"episode-000000\.ore: truncated"):
+        next(shortened)
+    path.unlink()
+    with pytest.raises(demos.DatasetError, match=r"episode-000000\.ore: cannot be read: No such file"):
+        next(missing)
 
 
 def test_only_the_blocks_that_are_read_are_decoded(tmp_path):
@@ -149,6 +182,10 @@ def test_newer_foreign_and_missing_files_are_named(dataset, tmp_path):
     record(tmp_path, [], env="Other-v0")
     shutil.copy(dataset.path / "episode-000000.ore", tmp_path)
     with pytest.raises(demos.DatasetError, match="recorded for another dataset"):
+        demos.open(tmp_path)[0]
+    path = tmp_path / "episode-000000.ore"
+    path.write_bytes(b"OREBENCH\2" + path.read_bytes()[9:])
+    with pytest.raises(demos.DatasetError, match=r"000\.ore: format 2 is newer"):
         demos.open(tmp_path)[0]
     (tmp_path / "dataset.json").write_text('{"format": 2}')
     with pytest.raises(demos.DatasetError, match=r"dataset\.json: format 2 is newer"):

@@ -1,102 +1,144 @@
-"""Which steps go into which batch, and reading them."""
+"""Putting rows of play into batches: in order, or shuffled within a fixed amount of memory.
+
+Frames decode only a block at a time, so a short row is never read alone. A window of neighbouring rows is
+decoded onto a shelf, and each batch takes at most one row from each window there.
+"""
 
 import itertools
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orebench.demos.format import REWARDS, Index, columns
-from orebench.demos.spaces import Layout
+from orebench.demos.planning import Cuts, Spans, Window, check_whole, consecutive_windows
+from orebench.demos.prefetching import prefetched
+from orebench.demos.shelf import Form, Rows, Shelf
+
+_WINDOW_STEPS = 48
+_LEAST_SLOTS_A_ROW = 2
+_ENOUGH_SLOTS = 2048
 
 
-class Batch(NamedTuple):
-    """Arrays shaped (batch, length, ...). Each observation is the one that its action was chosen from."""
+@dataclass(frozen=True)
+class Order:
+    """How rows are dealt into batches. `Dataset.batches` explains each setting."""
 
-    observations: Any
-    actions: Any
-    rewards: NDArray[np.float32]
-    first: NDArray[np.bool]
-    terminated: NDArray[np.bool]
-    truncated: NDArray[np.bool]
+    batch_size: int
+    consecutive: bool
+    epochs: int | None
+    seed: int | None
+    shard: tuple[int, int]
+    memory: int
+    prefetch: int
 
-
-class Stretch(NamedTuple):
-    """Neighbouring steps of one episode, counted after skipping."""
-
-    episode: int
-    start: int
-    size: int
-
-
-type Row = list[Stretch]
-
-
-def shuffled_rows(
-    sizes: Sequence[int], length: int, epochs: int | None, rng: np.random.Generator
-) -> Iterator[Row]:
-    """Each epoch joins the episodes in a new order, cuts them into rows and shuffles those."""
-    for _ in itertools.count() if epochs is None else range(epochs):
-        order = rng.permutation(np.flatnonzero(sizes))
-        ends = np.cumsum(np.asarray(sizes)[order])
-        for window in rng.permutation(-(-int(ends[-1]) // length)):
-            row: Row = []
-            position, stop = int(window) * length, int(window + 1) * length
-            while position < stop:
-                wrapped = position % int(ends[-1])  # The last row is filled up from the first episode.
-                place = ends.searchsorted(wrapped, "right")
-                episode, left = int(order[place]), int(ends[place]) - wrapped
-                row.append(Stretch(episode, sizes[episode] - left, min(left, stop - position)))
-                position += row[-1].size
-            yield row
+    def __post_init__(self) -> None:
+        check_whole(1, batch_size=self.batch_size, epochs=1 if self.epochs is None else self.epochs)
+        check_whole(0, memory=self.memory, prefetch=self.prefetch, seed=self.seed or 0)
+        match self.shard:
+            case (0, 1):
+                return
+            case (int(part), int(parts)) if 0 <= part < parts:
+                if self.consecutive:
+                    raise ValueError("consecutive batches cannot be shared out between shards or workers")
+                if self.seed is None:
+                    raise ValueError("shard needs a seed, and the same one in every part")
+            case _:
+                raise ValueError(f"shard must be (i, n) with i from 0 to n - 1, not {self.shard!r}")
 
 
-def consecutive_rows(
-    sizes: Sequence[int], batch_size: int, length: int, epochs: int | None, rng: np.random.Generator
-) -> Iterator[Row]:
-    """Each row of a batch plays whole episodes, one after another, until every epoch's have ended."""
-    playable = np.flatnonzero(sizes)
-    queue = enumerate(int(episode) for _ in itertools.count() for episode in rng.permutation(playable))
-    wanted = np.inf if epochs is None else epochs * len(playable)
-    lanes = [(*next(queue), 0) for _ in range(batch_size)]
-    while any(turn < wanted for turn, _, _ in lanes):
-        for lane, (turn, episode, start) in enumerate(lanes):
-            row: Row = []
-            left = length
-            while left:
-                count = min(left, sizes[episode] - start)
-                row.append(Stretch(episode, start, count))
-                left, start = left - count, start + count
-                if start == sizes[episode]:
-                    (turn, episode), start = next(queue), 0
-            lanes[lane] = turn, episode, start
-            yield row
+def load[T](form: Form, order: Order, spans: Spans, unpack: Callable[[Rows], T]) -> Generator[T]:
+    rows = (_consecutive if order.consecutive else _shuffled)(form, order, spans)
+    return prefetched(map(unpack, rows), order.prefetch)
 
 
-def read_batches(
-    episodes: Sequence[Index], observations: Layout, actions: Layout, plan: Iterator[Sequence[Row]], skip: int
-) -> Iterator[Batch]:
-    fields = columns("observations", observations) + columns("actions", actions)
-    split = len(observations.leaves)
-    for rows in plan:
-        shape = len(rows), sum(stretch.size for stretch in rows[0])
-        arrays = [np.empty((*shape, *column.shape), column.dtype) for column in fields]
-        rewards = np.empty(shape, np.float32)
-        first, terminated, truncated = np.zeros((3, *shape), np.bool)
-        for row, stretches in enumerate(rows):
-            at = 0
-            for episode, start, count in stretches:
-                index = episodes[episode]
-                steps = range(start * skip, min((start + count) * skip, index.steps))
-                each_reward = np.zeros(count * skip)
-                with index.path.open("rb") as file:
-                    for column, array in zip(fields, arrays, strict=True):
-                        index.read_into(array[row, at : at + count], file, column, steps[::skip])
-                    index.read_into(each_reward, file, REWARDS, steps)
-                rewards[row, at : at + count] = each_reward.reshape(count, skip).sum(1)
-                first[row, at] = start == 0
-                at += count
-                (terminated if index.terminated else truncated)[row, at - 1] = steps.stop == index.steps
-        nested = observations.unflatten(arrays[:split]), actions.unflatten(arrays[split:])
-        yield Batch(*nested, rewards, first, terminated, truncated)
+def _width(form: Form, slots: int, memory: int) -> int:
+    """The most steps in a window, of whole rows, if that many `slots` must fit."""
+    widths = range(form.length, _WINDOW_STEPS + 1, form.length)
+    return max((w for w in widths if slots * form.window_bytes(w) <= memory), default=form.length)
+
+
+def _loaded(form: Form, windows: Sequence[Window], width: int) -> Shelf:
+    shelf = Shelf(form, len(windows), width)
+    for slot, window in enumerate(windows):
+        shelf.load(slot, window)
+    return shelf
+
+
+def _consecutive(form: Form, order: Order, spans: Spans) -> Iterator[Rows]:
+    width, rng = _width(form, order.batch_size, order.memory), np.random.default_rng(order.seed)
+    for windows, used in consecutive_windows(spans, order.batch_size, width, order.epochs, rng):
+        if width == form.length:
+            yield _loaded(form, windows, width).give_up()
+            continue
+        shelf = _loaded(form, windows, width)
+        for start in range(0, used, form.length):
+            yield shelf.take(np.arange(order.batch_size), start)
+        del shelf  # before the next is made
+
+
+def _shuffled(form: Form, order: Order, spans: Spans) -> Iterator[Rows]:
+    width = _width(form, _LEAST_SLOTS_A_ROW * order.batch_size, order.memory)
+    cuts, (part, parts) = Cuts(spans, form.length, width), order.shard
+    if cuts.count <= part:
+        return
+    # All shards must cut alike, however many numbers each then draws for mixing.
+    *mixing, cutting = np.random.default_rng(order.seed).spawn(parts + 1)
+    epochs = itertools.count() if order.epochs is None else range(order.epochs)
+    plans = (cuts.shuffled(cutting, order.shard) for _ in epochs)
+    if width == form.length:
+        for windows in itertools.batched(
+            itertools.chain.from_iterable(plans), order.batch_size, strict=False
+        ):
+            yield _loaded(form, windows, width).give_up()
+    else:
+        fitting = order.memory // form.window_bytes(width)
+        shelf = Shelf(form, min(fitting, max(_ENOUGH_SLOTS, 4 * order.batch_size), cuts.count), width)
+        yield from _Mixer(shelf, order.batch_size, mixing[part]).batches(plans)
+
+
+class _Mixer:
+    """Draws rows from random slots, and loads a new window into each slot that runs out."""
+
+    def __init__(self, shelf: Shelf, batch_size: int, rng: np.random.Generator) -> None:
+        self._shelf, self._batch_size, self._rng = shelf, batch_size, rng
+        self._left = np.zeros(shelf.slots, np.intp)
+        self._starts = np.zeros((shelf.slots, shelf.width // shelf.form.length), np.intp)
+
+    def batches(self, epochs: Iterable[Iterator[Window]]) -> Iterator[Rows]:
+        parts: list[Rows] = []
+        wanted = self._batch_size
+        for windows in epochs:
+            while (more_to_come := self._restock(windows)) or self._left.any():
+                slots = self._choose(wanted, more_to_come)
+                self._left[slots] -= 1
+                parts.append(self._shelf.take(slots, self._starts[slots, self._left[slots]]))
+                wanted -= len(slots)
+                if not wanted:
+                    yield _drain(parts)
+                    wanted = self._batch_size
+        if parts:
+            yield _drain(parts)
+
+    def _restock(self, windows: Iterator[Window]) -> bool:
+        """Returns whether every slot is in use."""
+        length = self._shelf.form.length
+        for slot, window in zip(np.flatnonzero(self._left == 0).tolist(), windows, strict=False):
+            self._left[slot] = rows = self._shelf.load(slot, window) // length
+            self._starts[slot, :rows] = self._rng.permutation(rows) * length
+        return bool(self._left.all())
+
+    def _choose(self, wanted: int, more_to_come: bool) -> NDArray[np.intp]:
+        stocked = np.flatnonzero(self._left)
+        keys = self._rng.exponential(size=len(stocked))
+        if not more_to_come:
+            # Fuller slots go first, or the epoch's last batches would come from only a few of them.
+            left = self._left[stocked]
+            keys *= (1 + (left.sum() - wanted) // self._batch_size) / left - 1
+        return stocked[keys.argsort(stable=True)[:wanted]]
+
+
+def _drain(parts: list[Rows]) -> Rows:
+    rows = parts[0] if len(parts) == 1 else [np.concatenate(each) for each in zip(*parts, strict=True)]
+    parts.clear()
+    return rows

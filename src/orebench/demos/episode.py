@@ -8,25 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from orebench.demos.format import REWARDS, Column, Index, columns
-from orebench.demos.spaces import Layout
-
-
-def read(index: Index, column: Column, steps: range) -> NDArray[Any]:
-    values = np.empty((len(steps), *column.shape), column.dtype)
-    out, ascending = (values, steps) if steps.step > 0 else (values[::-1], steps[::-1])
-    with index.path.open("rb") as file:
-        index.read_into(out, file, column, ascending)
-    return values
+from orebench.demos.reading import Files, Summary
+from orebench.demos.streams import Stream
 
 
 class Frames:
     """A large field of an episode, still on disk. Index it like an array, or pass it to `np.asarray`."""
 
-    def __init__(self, index: Index, column: Column, count: int) -> None:
-        self._index, self._column = index, column
-        self.shape = (count, *column.shape)
-        self.dtype = column.dtype
+    def __init__(self, files: Files, episode: Summary, stream: Stream) -> None:
+        self._files, self._episode, self._stream = files, episode, stream
+        (leaf,) = stream.leaves.values()
+        self.shape = (episode.steps + stream.extra, *leaf.shape)
+        self.dtype = leaf.dtype
         self.ndim = len(self.shape)
 
     def __len__(self) -> int:
@@ -39,13 +32,13 @@ class Frames:
         return np.asarray(self[:], dtype)
 
     def __iter__(self) -> Iterator[NDArray[Any]]:
-        run = self._index.runs[self._column.name]
+        run = self._stream.run
         for start in range(0, len(self), run):
             yield from self[start : start + run]
 
     def __getitem__(self, key: Any) -> NDArray[Any]:
         if isinstance(key, slice):
-            return read(self._index, self._column, range(len(self))[key])
+            return self._read(range(len(self))[key])
         if isinstance(key, int | np.integer):
             if not -len(self) <= key < len(self):
                 raise IndexError(f"frame {key} is out of range for {len(self)} frames")
@@ -58,29 +51,38 @@ class Frames:
             return np.asarray(self[first][:, *rest])
         steps = np.arange(len(self))[first]
         wanted, places = np.unique(steps, return_inverse=True)
-        return np.asarray(self._gather(wanted)[places, *rest])
+        frames = self._gather(wanted)
+        return frames if not rest and np.array_equal(wanted, steps) else np.asarray(frames[places, *rest])
 
     def _gather(self, ascending: NDArray[np.int64]) -> NDArray[Any]:
-        values = np.empty((len(ascending), *self.shape[1:]), self.dtype)
-        runs = ascending // self._index.runs[self._column.name]
-        for start, count in zip(*np.unique(runs, return_index=True, return_counts=True)[1:], strict=True):
-            steps = ascending[start : start + count]
-            values[start : start + count] = self[steps[0] : steps[-1] + 1][steps - steps[0]]
-        return values
+        records = np.empty((len(ascending), self._stream.size), np.uint8)
+        blocks, within = np.divmod(ascending, self._stream.run)
+        with self._files.open(self._episode) as reader:
+            for number, start, count in zip(
+                *np.unique(blocks, return_index=True, return_counts=True), strict=True
+            ):
+                part = slice(start, start + count)
+                records[part] = reader.block(self._stream, int(number))[within[part]]
+        return self._stream.unpack(records)[0]
+
+    def _read(self, steps: range) -> NDArray[Any]:
+        if steps.step < 0:
+            return self._read(steps[::-1])[::-1].copy()
+        return self._stream.unpack(self._files.read(self._episode, self._stream, steps))[0]
 
 
 class Episode:
     """T steps of play. Action t and reward t lead from observation t to observation t + 1."""
 
-    def __init__(self, number: int, index: Index, observations: Layout, actions: Layout) -> None:
-        self._index, self._observation_layout, self._action_layout = index, observations, actions
+    def __init__(self, files: Files, number: int) -> None:
+        self._files = files
+        self._summary, self.metadata = files.summary(number)
         self.index = number
-        self.metadata = index.metadata
-        self.terminated = index.terminated
-        self.truncated = not index.terminated
+        self.terminated = self._summary.terminated
+        self.truncated = not self.terminated
 
     def __len__(self) -> int:
-        return self._index.steps
+        return self._summary.steps
 
     def __repr__(self) -> str:
         return f"Episode(index={self.index}, steps={len(self)}, terminated={self.terminated})"
@@ -88,23 +90,23 @@ class Episode:
     @cached_property
     def observations(self) -> Any:
         """T + 1 observations, nested like their space. Images are `Frames`; the rest are arrays."""
-        count = len(self) + 1
-        return self._observation_layout.unflatten(
+        group = self._files.schema.observations
+        return group.nest(
             [
-                Frames(self._index, column, count) if column.is_frames else self._read(column, count)
-                for column in columns("observations", self._observation_layout)
+                [Frames(self._files, self._summary, stream)] if stream.is_frames else self._read(stream)
+                for stream in group.streams
             ]
         )
 
     @cached_property
     def actions(self) -> Any:
         """T actions, nested like their space."""
-        layout = self._action_layout
-        return layout.unflatten([self._read(column, len(self)) for column in columns("actions", layout)])
+        group = self._files.schema.actions
+        return group.nest([self._read(stream) for stream in group.streams])
 
     @cached_property
     def rewards(self) -> NDArray[np.float64]:
-        return self._read(REWARDS, len(self))
+        return self._files.rewards(self._summary)
 
-    def _read(self, column: Column, count: int) -> NDArray[Any]:
-        return read(self._index, column, range(count))
+    def _read(self, stream: Stream) -> list[NDArray[Any]]:
+        return stream.unpack(self._files.read(self._summary, stream, range(len(self) + stream.extra)))

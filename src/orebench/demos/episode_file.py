@@ -1,6 +1,8 @@
 """An episode's file while it is being written."""
 
+import math
 import os
+import threading
 import zlib
 from collections import deque
 from collections.abc import Iterator
@@ -9,27 +11,38 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import zstandard
 
 from orebench.demos.format import (
+    BLOCK,
     HEADER,
     MAGIC,
     TRAILER,
     VERSION,
-    Column,
     DatasetError,
     canonical,
     episode_indices,
     episode_path,
 )
+from orebench.demos.streams import REWARDS, Stream
 
-_LEVEL = 1
-_BLOCKS_IN_FLIGHT = 2
+_LEVEL = 3  # Beside level 1, frames are a tenth smaller and a sixth quicker to decode.
+_BLOCKS_IN_FLIGHT = 4
+_WORTH_A_THREAD = 32 * 1024
+_WORTH_A_SYNC = 2**20  # Waiting for the disk takes longer than playing a smaller episode again.
 
 
-def run_length(column: Column) -> int:
-    """Steps in a block: enough frames to share most of their bytes, and few enough to read one cheaply."""
-    return 16 if column.is_frames else 256
+class _Compressor(threading.local):
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(_LEVEL).compress
+
+
+_compressor = _Compressor()
+
+
+def _compress(raw: bytes) -> bytes:
+    return _compressor.compress(raw)
 
 
 @contextmanager
@@ -58,37 +71,46 @@ def reserve_index(folder: Path) -> int:
 class EpisodeFile:
     """Takes blocks, compresses them on `pool`, and appears under its name only when it is whole."""
 
-    def __init__(self, path: Path, columns: list[Column], pool: Executor) -> None:
+    def __init__(self, path: Path, streams: list[Stream], pool: Executor) -> None:
         self.path = path
         self._partial = path.with_suffix(".partial")
         self._pool = pool
-        self._pending: deque[tuple[str, Future[bytes]]] = deque()
-        self._columns: dict[str, Any] = {c.name: {"run": run_length(c), "blocks": []} for c in columns}
+        self._pending: deque[tuple[Stream, Future[bytes] | bytes]] = deque()
+        self._tables = {stream.name: bytearray() for stream in streams}
+        self._return = 0.0
         with writing(path):
             self._file = self._partial.open("wb")
-            self._size = self._file.write(HEADER.pack(MAGIC, VERSION))
+            self.size = self._file.write(HEADER.pack(MAGIC, VERSION))
 
-    def add_block(self, column: Column, raw: bytes) -> None:
-        self._pending.append((column.name, self._pool.submit(zstandard.compress, raw, _LEVEL)))
+    def add_block(self, stream: Stream, raw: bytes) -> None:
+        if stream.name == REWARDS.name:
+            self._return += math.fsum(np.frombuffer(raw, "<f8").tolist())
+        packed = self._pool.submit(_compress, raw) if len(raw) >= _WORTH_A_THREAD else _compress(raw)
+        self._pending.append((stream, packed))
         self._write_pending(keep=_BLOCKS_IN_FLIGHT)
 
     def _write_pending(self, keep: int) -> None:
         # Blocks are written in the order they came, so equal episodes give equal files.
         while len(self._pending) > keep:
-            name, future = self._pending.popleft()
-            packed = future.result()
-            self._columns[name]["blocks"].append([self._size, len(packed), zlib.crc32(packed)])
+            stream, promised = self._pending.popleft()
+            packed = promised if isinstance(promised, bytes) else promised.result()
+            self._tables[stream.name] += BLOCK.pack(self.size, len(packed), zlib.crc32(packed))
             with writing(self.path):
-                self._size += self._file.write(packed)
+                self.size += self._file.write(packed)
 
-    def finish(self, **facts: Any) -> None:
+    def seal(self, facts: dict[str, Any], *, irreplaceable: bool) -> None:
         self._write_pending(keep=0)
-        index = canonical({**facts, "columns": self._columns})
+        table, summary = b"".join(self._tables.values()), canonical({**facts, "return": self._return})
+        trailer = TRAILER.pack(len(table), len(summary), zlib.crc32(table + summary), MAGIC)
         with writing(self.path):
-            self._file.write(index + TRAILER.pack(len(index), zlib.crc32(index), MAGIC))
+            self.size += self._file.write(table + summary + trailer)
             self._file.flush()
-            os.fsync(self._file.fileno())
+            if irreplaceable or self.size >= _WORTH_A_SYNC:
+                os.fsync(self._file.fileno())
             self._file.close()
+
+    def publish(self) -> None:
+        with writing(self.path):
             self._partial.replace(self.path)
 
     def discard(self) -> None:

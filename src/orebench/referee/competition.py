@@ -43,6 +43,7 @@ class Demos(Table):
     frames: Count | None = None
     path: str | None = None
     policy: str | None = None
+    skill: Annotated[float, Field(ge=0, le=1)] = 1.0
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -51,6 +52,8 @@ class Demos(Table):
             raise ValueError(f"give only one of {' and '.join(given)}.")
         if self.path is not None and self.policy is not None:
             raise ValueError("give only one of path and policy.")
+        if self.skill != 1 and (self.path is not None or self.policy is not None):
+            raise ValueError("skill is a setting of the scripted demonstrator, not of a path or a policy.")
         if not given and self.policy is None:
             raise ValueError("give episodes, frames, path or policy, or leave demos out.")
         if self.policy is not None and not re.fullmatch(r".+\.py:\w+", self.policy):

@@ -1,6 +1,7 @@
 """Numbered episodes, played on the rows of one batch."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -22,7 +23,11 @@ class Step(NamedTuple):
 class Episodes:
     """Episode n has the same world whichever row plays it. Idle rows play worlds that count for nothing."""
 
-    def __init__(self, world: World, secret: Secret, rows: int, threads: int) -> None:
+    def __init__(
+        self, world: World, secret: Secret, rows: int, threads: int, numbers: Iterator[int] | None = None
+    ) -> None:
+        """The episodes are those of `numbers`, which by default count up from zero."""
+        self._coming = itertools.count() if numbers is None else numbers
         self.envs = world.make_plain(rows, AutoresetMode.DISABLED, threads)
         self.observations: Any = None
         self.started = 0
@@ -39,7 +44,7 @@ class Episodes:
         for row in np.flatnonzero(~self.playing).tolist():
             if not wanted():
                 break
-            self.numbers[row], self.playing[row], self.lengths[row] = self.started, True, 0
+            self.numbers[row], self.playing[row], self.lengths[row] = next(self._coming), True, 0
             self.started += 1
             begun.append(row)
         self._stopped[begun] = True

@@ -17,7 +17,8 @@ from orebench.referee.competition import Demos
 from orebench.referee.machine import available_cores
 from orebench.referee.options import DEFAULT_STEP_LIMIT
 from orebench.referee.players import ROWS
-from orebench.referee.recording import EPISODES_OF_A_POLICY, record
+from orebench.referee.quota import EPISODES_OF_A_POLICY
+from orebench.referee.recording import record
 from orebench.referee.secret import PRACTICE
 from orebench.referee.workspace import size_on_disk
 from orebench.referee.world import World
@@ -63,7 +64,7 @@ def project_recording(world: World, wanted: Demos, rate: float) -> Recording:
     cut = min(limit, max(10, math.ceil(rate * _TRIAL_SECONDS / ROWS)))
     update = {
         "options": world.settings.options | {"max_episode_steps": cut},
-        "demos": Demos(episodes=ROWS, policy=wanted.policy),
+        "demos": Demos(episodes=ROWS, policy=wanted.policy, skill=wanted.skill),
     }
     trial = replace(world, settings=world.settings.model_copy(update=update))
     _ = trial.traits
