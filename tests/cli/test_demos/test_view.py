@@ -81,7 +81,7 @@ def test_an_episode_plays_beside_its_actions_inventory_and_rewards(watch, sample
 @pytest.mark.parametrize(
     ("space", "expected"),
     [
-        (Box(0, 1, (3, 5, 7), np.uint8), lambda planes: np.moveaxis(planes, 0, 2) * 255),
+        (Box(0, 1, (3, 3, 3), np.uint8), lambda planes: np.moveaxis(planes, 0, 2) * 255),
         (Box(0, 255, (4, 21, 16), np.uint8), lambda stack: np.dstack([stack[-1]] * 3)),
     ],
     ids=["planes", "stack"],

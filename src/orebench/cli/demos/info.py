@@ -55,7 +55,7 @@ def _tables(summary: dict[str, Any]) -> Iterator[list[list[str]]]:
     sample = f" (from a sample of {sampled:,})" * (sampled < episodes)
     yield [
         ["Action", f"Use in the episodes{sample}"],
-        *([name, _use(use)] for name, use in summary["actions"].items()),
+        *([name, _use(name, use)] for name, use in summary["actions"].items()),
     ]
     yield [
         ["Item", f"Episodes that held it{sample}"],
@@ -63,14 +63,14 @@ def _tables(summary: dict[str, Any]) -> Iterator[list[list[str]]]:
     ]
 
 
-def _use(use: dict[str, Any]) -> str:
+def _use(field: str, use: dict[str, Any]) -> str:
     if "shares" not in use:
         parts = [_form(use)]
         if "min" in use:
             parts += [f"{_number(use['min'])} to {_number(use['max'])}", f"SD {_number(use['std'])}"]
         return ", ".join(parts + ([f"zero in {_share(use['zero'])} of steps"] if use.get("zero") else []))
-    if list(use["shares"]) == ["0", "1"]:
-        return f"1 in {_share(use['shares']['1'])} of steps"
+    if list(use["shares"]) == ["0", "1"] and field != "value":
+        return f"pressed in {_share(use['shares']['1'])} of steps"
     ranked = sorted(use["shares"].items(), key=lambda pair: -pair[1])
     return ", ".join(f"{name}: {_share(share)}" for name, share in ranked if share)
 

@@ -104,7 +104,7 @@ def _shown(leaf: Leaf, values: NDArray[Any]) -> NDArray[Any]:
         values = values[:, -1]  # the newest of a stack
     if values.ndim == 3:
         values = values[..., None]
-    elif values.shape[1] < values.shape[3] or (values.shape[1] == 3 and values.shape[3] > 4):
+    elif values.shape[3] > 4 or (values.shape[1] == 3 and high != 255):
         # Three planes are shown as colours. More are a stack of grey frames.
         values = np.moveaxis(values if values.shape[1] == 3 else values[:, -1:], 1, 3)
     stride = math.ceil(max(values.shape[1:3]) / _LONGEST_SIDE)

@@ -51,17 +51,19 @@ function chip(field, value) {
     return labelled(name, spoken(choice), isAction ? (choice === "none" ? "wide off" : "wide on") : "");
   }
   if (isAction && field.choices === 2 && name !== "value") return element("li", value[0] ? "on" : "off", name);
-  if (value.length > MOST_WRITTEN) return element("li", "wide", name, bars(value));
+  if (value.length > MOST_WRITTEN) {
+    // A power of two, so that the scale seldom changes from step to step.
+    const reach = 2 ** Math.ceil(Math.log2(Math.max(0.25, ...value.map(Math.abs).filter(Number.isFinite))));
+    return element("li", "wide", `${name} `, element("span", "faint", `±${number(reach)}`), bars(value, reach));
+  }
   return labelled(name, [...value].map(number).join(", "), value.length > 1 ? "wide" : "");
 }
 
-/** On a scale of -1 to 1, or wider if the values are. */
-function bars(values) {
+function bars(values, reach) {
   const canvas = Object.assign(element("canvas"), { width: values.length * 8, height: 128 });
   const pen = canvas.getContext("2d");
-  const scale = 64 / Math.max(1, ...values.map(Math.abs).filter(Number.isFinite));
   pen.fillStyle = getComputedStyle(byId("returns")).color;
-  values.forEach((value, at) => pen.fillRect(at * 8, 64, 6, -value * scale));
+  values.forEach((value, at) => pen.fillRect(at * 8, 64, 6, (-64 * value) / reach));
   return canvas;
 }
 
