@@ -33,7 +33,10 @@ def decode(video: Path) -> int:
 def make_source(folder: Path, video: Path, frames: int, copies: int) -> Path:
     env, steps = gymnasium.make("orebench/ObtainDiamond-v0"), frames - 1
     arrays = {"reward": np.zeros(steps, np.float32)}
-    for group, space, count in ("observation", env.observation_space, frames), ("action", env.action_space, steps):
+    for group, space, count in (
+        ("observation", env.observation_space, frames),
+        ("action", env.action_space, steps),
+    ):
         space.seed(0)
         for leaf in Layout(space).leaves:
             if leaf.name != "pov":

@@ -1,6 +1,8 @@
 """Writing an episode that already exists elsewhere, a part at a time."""
 
-from collections.abc import Callable, Iterable, Iterator
+import itertools
+from collections.abc import Callable, Iterator
+from operator import itemgetter
 from typing import Any
 
 from numpy.typing import NDArray
@@ -25,25 +27,18 @@ def parts_of(layout: Layout, values: Any, count: int) -> Iterator[Any]:
 def write_episode(
     writer: Writer,
     index: int,
-    observations: Iterable[Any],
-    actions: Iterable[Any],
+    observations: Iterator[Any],
+    actions: Any,
     rewards: NDArray[Any],
     *,
     terminated: bool,
     metadata: dict[str, Any] | None = None,
 ) -> None:
-    """`observations` and `actions` come in batches of `PART` steps, as from `parts_of`."""
-    seen = _steps(writer.observations, observations, len(rewards) + 1)
-    done = _steps(writer.actions, actions, len(rewards))
-    episode = writer.episode(index, next(seen), metadata=metadata)
-    for action, reward, observation in zip(done, rewards, seen, strict=True):
-        episode.add(action, reward, observation)
+    """`observations` come in batches of `PART` steps, as from `parts_of`. The rest is whole."""
+    seen, done, first = writer.observations, writer.actions, next(observations)
+    episode = writer.episode(index, seen.map(itemgetter(0), first), metadata=metadata)
+    parts = itertools.chain([seen.map(itemgetter(slice(1, None)), first)], observations)
+    for start, part in zip(range(0, len(rewards) + 1, PART), parts, strict=True):
+        steps = slice(max(start - 1, 0), start + PART - 1)
+        episode.extend(done.map(itemgetter(steps), actions), rewards[steps], part)
     episode.finish(terminated=terminated)
-
-
-def _steps(layout: Layout, parts: Iterable[Any], count: int) -> Iterator[Any]:
-    for start, part in zip(range(0, count, PART), parts, strict=True):
-        size = min(PART, count - start)
-        leaves = layout.arrays(part, (size,))
-        for step in range(size):
-            yield layout.unflatten([leaf[step] for leaf in leaves])

@@ -45,7 +45,7 @@ def export_minari(dataset: Dataset, folder: Path, name: str | None, spec: EnvSpe
     needed = dataset.steps * sum(int(np.prod(leaf.shape)) * leaf.dtype.itemsize for leaf in leaves)
     if needed > (free := shutil.disk_usage(folder.parent).free):
         raise DatasetError(folder, f"it would take {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB are free")
-    episodes = [position for position in range(len(dataset)) if len(dataset[position])]  # As Minari needs.
+    episodes = np.flatnonzero(dataset.lengths).tolist()  # Minari cannot hold one without steps.
     with (
         tempfile.TemporaryDirectory(".partial", f".{folder.name}.", folder.parent) as draft,
         _writing(folder),
@@ -144,7 +144,7 @@ class MinariSource:
                         writer,
                         wanted[count],
                         parts_of(seen, episode["observations"], steps + 1),
-                        parts_of(done, episode["actions"], steps),
+                        episode["actions"],
                         episode["rewards"],
                         terminated=bool(np.any(episode["terminations"][-1:])),
                         metadata=_episode_metadata(notes[count]),

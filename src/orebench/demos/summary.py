@@ -9,7 +9,6 @@ from gymnasium.spaces import Discrete
 from numpy.typing import NDArray
 
 from orebench.demos.dataset import Dataset
-from orebench.demos.episode import Episode
 from orebench.demos.spaces import Layout, Leaf
 
 SAMPLED_STEPS, SAMPLED_EPISODES = 500_000, 1000
@@ -20,21 +19,21 @@ _MOST_CHOICES = 64
 
 def summarise(dataset: Dataset) -> dict[str, Any]:
     """As data that strict JSON can hold."""
-    endings = [(len(episode), total_reward(episode), episode.terminated) for episode in dataset]
-    lengths, returns, terminated = np.array(endings, np.float64).reshape(-1, 3).T
+    lengths = dataset.lengths
     sample = _sample(lengths)
     seen, done = Layout(dataset.observation_space), Layout(dataset.action_space)
     actions = [done.flatten(dataset[position].actions) for position in sample]
     return {
         "env": dataset.env,
+        "versions": dataset.versions,
         "source": dataset.source,
         "metadata": dataset.metadata,
         "episodes": len(dataset),
         "steps": int(lengths.sum()),
-        "terminated": int(terminated.sum()),
+        "terminated": sum(episode.terminated for episode in dataset),
         "bytes": sum(file.stat().st_size for file in dataset.path.iterdir() if file.is_file()),
         "length": _spread(lengths),
-        "return": _spread(returns),
+        "return": _spread(dataset.returns),
         "observations": {leaf.name: _form(leaf) for leaf in seen.leaves},
         "sampled_episodes": len(sample),
         "actions": {
@@ -45,12 +44,8 @@ def summarise(dataset: Dataset) -> dict[str, Any]:
     }
 
 
-def total_reward(episode: Episode) -> float:
-    return float(episode.rewards.sum())
-
-
-def _sample(lengths: NDArray[np.float64]) -> list[int]:
-    wanted = math.ceil(len(lengths) * SAMPLED_STEPS / max(lengths.sum(), 1))
+def _sample(lengths: NDArray[np.int64]) -> list[int]:
+    wanted = math.ceil(len(lengths) * SAMPLED_STEPS / max(int(lengths.sum()), 1))
     return sorted(
         np.random.default_rng(0).permutation(len(lengths))[: min(wanted, SAMPLED_EPISODES)].tolist()
     )

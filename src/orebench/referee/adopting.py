@@ -7,8 +7,6 @@ from orebench.referee.matching import naming_mismatch
 from orebench.referee.replaying import Replay, needs_replay
 from orebench.referee.world import World
 
-__all__ = ["Tell", "adopt"]
-
 
 def adopt(dataset: demos.Dataset, world: World, writer: demos.Writer, tell: Tell) -> None:
     """Write the episodes again without their metadata: in the world's variant, and encoded if plain."""
@@ -17,14 +15,13 @@ def adopt(dataset: demos.Dataset, world: World, writer: demos.Writer, tell: Tell
             Replay(dataset, world).write(writer, tell)
         return
     codec = world.traits.codec if dataset.metadata.get("key") is None else world.traits.plain
-    seen, done = Layout(dataset.observation_space), Layout(dataset.action_space)
-    frames, total = 0, dataset.steps
+    seen, frames, total = Layout(dataset.observation_space), 0, dataset.steps
     for number, episode in enumerate(dataset):
         write_episode(
             writer,
             number,
             map(codec.encode_observation, parts_of(seen, episode.observations, len(episode) + 1)),
-            map(codec.encode_action, parts_of(done, episode.actions, len(episode))),
+            codec.encode_action(episode.actions),
             episode.rewards,
             terminated=episode.terminated,
         )

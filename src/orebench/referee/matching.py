@@ -102,6 +102,12 @@ def open_matching(world: World, path: str) -> demos.Dataset:
         _ = dataset.steps
         if problem := _problem(world, dataset):
             raise MismatchError(problem)
-        if needs_replay(dataset, world):
-            Replay(dataset, world).try_out()
     return dataset
+
+
+def check_matching(world: World, path: str) -> None:
+    """Raise if the dataset cannot serve the world, as far as that is quick to find."""
+    dataset = open_matching(world, path)
+    if needs_replay(dataset, world):
+        with naming_mismatch(world):
+            Replay(dataset, world).try_out()

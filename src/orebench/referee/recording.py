@@ -10,7 +10,7 @@ from orebench.referee.adopting import adopt
 from orebench.referee.demonstrating import demonstrate, script
 from orebench.referee.episodes import Episodes
 from orebench.referee.errors import UserError
-from orebench.referee.matching import open_matching, played_options
+from orebench.referee.matching import check_matching, open_matching, played_options
 from orebench.referee.options import format_options
 from orebench.referee.players import action_port, demonstrator
 from orebench.referee.progress import Update, Watcher
@@ -25,7 +25,7 @@ def check_source(world: World) -> None:
     if (settings := world.settings.demos) is None:
         return
     if settings.path is not None:
-        open_matching(world, settings.path)
+        check_matching(world, settings.path)
     elif settings.policy is not None:
         with Episodes(world, PRACTICE, rows=2, threads=1) as episodes:
             episodes.refill(lambda: True)

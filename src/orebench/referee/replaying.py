@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any
 
 import gymnasium
@@ -80,7 +81,7 @@ class Replay:
         codec, dataset = self._world.traits.codec, self._dataset
         frames, total = 0, max(dataset.steps, 1)
         # Episodes of like length share a batch, so that few rows are idle.
-        order = sorted(range(len(dataset)), key=lambda position: len(dataset[position]))
+        order = np.argsort(dataset.lengths, stable=True).tolist()
         for positions in itertools.batched(order, _ROWS, strict=False):
             episodes, batch = [dataset[position] for position in positions], writer.batch(len(positions))
             lengths = np.array([len(episode) for episode in episodes])
@@ -101,18 +102,20 @@ class Replay:
         """The round's actions, the rewards and the observations of a row an episode, from the reset on."""
         rows, lengths = len(episodes), np.array([len(episode) for episode in episodes])
         actions = [*map(_padded, zip(*(self._done.flatten(each.actions) for each in episodes), strict=True))]
+        effects = self._recorded.effect_of(self._done.unflatten(actions))
+        controls = self._played.control_for(effects)
+        given = controls if self._played.is_exact else effects
         expected = _padded([self._recorded_facts(episode) for episode in episodes])
         world = self._stand_in(int(lengths.max()))
         with closing(world.make_plain(rows, AutoresetMode.NEXT_STEP, len(available_cores()))) as envs:
             seeds: Any = [episode.metadata["seed"] for episode in episodes]
-            observations, controls = envs.reset(seed=seeds)[0], None
+            observations, control = envs.reset(seed=seeds)[0], None
             rewards, terminated = np.zeros(rows), np.zeros(rows, np.bool)
             for step, recorded in enumerate(expected):
                 if step:
-                    effects = self._recorded.effect_of(self._done.unflatten([a[step - 1] for a in actions]))
-                    controls = self._played.control_for(effects)
-                    given = controls if self._played.is_exact else effects
-                    observations, rewards, terminated, _, _ = envs.step(given)
+                    before = itemgetter(step - 1)
+                    observations, rewards, terminated, _, _ = envs.step(self._done.map(before, given))
+                    control = self._done.map(before, controls)
                 gaps = np.abs(self._facts(rewards, terminated, observations) - recorded).max(axis=1)
                 for row in np.flatnonzero((gaps > _TOLERANCE) & (lengths >= step)).tolist():
                     raise MismatchError(
@@ -121,7 +124,7 @@ class Replay:
                         "its metadata, are not those that it was played with. Record new ones, or leave the "
                         "world as it was: set randomize = false, or all strengths to 0"
                     )
-                yield controls, rewards, observations
+                yield control, rewards, observations
 
     def _facts(self, rewards: Any, terminated: Any, observations: Any) -> NDArray[np.float64]:
         """In one table, all that textures leave alone: everything but pictures."""

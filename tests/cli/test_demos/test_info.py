@@ -30,7 +30,12 @@ def test_the_figures_are_those_of_the_episodes(command, tmp_path):
     assert [figures["actions"]["camera"][key] for key in ("zero", "min", "max")] == [7 / 8, -3, 0]
     assert figures["items"] == {"log": 2 / 3, "coal": 0}
     text = " ".join(command("info", tmp_path).split())
-    for line in ('{"by": "[red]"}', "jump pressed in 37.5% of steps", "none: 87.5%, stick: 12.5%", "log 66.7%"):
+    for line in (
+        '{"by": "[red]"}',
+        "jump pressed in 37.5% of steps",
+        "none: 87.5%, stick: 12.5%",
+        "log 66.7%",
+    ):
         assert line in text
 
 

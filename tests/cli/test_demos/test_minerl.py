@@ -20,7 +20,7 @@ from orebench import demos
 from orebench.demos.spaces import Layout, describe
 from orebench.referee.competition import TaskSettings
 from orebench.referee.errors import UserError
-from orebench.referee.matching import open_matching
+from orebench.referee.matching import check_matching, open_matching
 from orebench.referee.progress import ignore
 from orebench.referee.recording import record
 from orebench.referee.secret import PRACTICE
@@ -321,7 +321,7 @@ def test_a_round_encodes_plain_data_as_the_key_option_does(source, imported, out
     imported()
     record(world_of(out), tmp_path / "copy", secret=PRACTICE, name="env", activity="", watcher=ignore)
     with pytest.raises(UserError, match=r"has no seed.*randomize = false"):
-        open_matching(world_of(out, variant=3), out.name)
+        check_matching(world_of(out, variant=3), out.name)
     shutil.rmtree(out)
     (direct,), (copied,) = imported("--key", 7), demos.open(tmp_path / "copy")
     assert len(open_matching(world_of(out), out.name)) == 1

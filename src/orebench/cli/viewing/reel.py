@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,17 +12,16 @@ from numpy.typing import NDArray
 
 from orebench import demos
 from orebench.demos.spaces import Layout, Leaf
-from orebench.demos.summary import total_reward
 
 RUN, PAGE = 64, 100
 _MOST_NUMBERS, _LONGEST_SIDE = 256, 256
 
-ORDERS: dict[str, Callable[[demos.Episode], float] | None] = {
-    "recorded": None,
-    "best": lambda episode: -total_reward(episode),
-    "worst": total_reward,
-    "longest": lambda episode: -len(episode),
-    "shortest": len,
+ORDERS: dict[str, Callable[[demos.Dataset], NDArray[Any]]] = {
+    "recorded": lambda dataset: dataset.indices,
+    "best": lambda dataset: -dataset.returns,
+    "worst": lambda dataset: dataset.returns,
+    "longest": lambda dataset: -dataset.lengths,
+    "shortest": lambda dataset: dataset.lengths,
 }
 
 
@@ -31,7 +30,6 @@ class Reel:
         self._dataset = dataset
         self._seen, self._done = Layout(dataset.observation_space), Layout(dataset.action_space)
         self._open = lru_cache(4)(lambda position: dataset[position])  # An episode keeps its small fields.
-        self._sorted = cache(self._sort)
 
     def description(self) -> dict[str, Any]:
         dataset = self._dataset
@@ -40,18 +38,14 @@ class Reel:
         facts = {"env": dataset.env, "source": dataset.source, "notes": _notes(dataset.metadata)}
         return facts | {"episodes": len(dataset), "fields": fields, "run": RUN, "page": PAGE}
 
-    def _sort(self, order: str) -> list[int]:
-        positions = range(len(self._dataset))
-        key = ORDERS[order]
-        return sorted(positions, key=lambda position: key(self._dataset[position])) if key else [*positions]
-
     def listing(self, order: str, start: int) -> list[dict[str, Any]]:
-        return [self._entry(position) for position in self._sorted(order)[start : start + PAGE]]
+        positions = np.argsort(ORDERS[order](self._dataset), stable=True)
+        return [*map(self._entry, positions[start : start + PAGE].tolist())]
 
     def _entry(self, position: int) -> dict[str, Any]:
         try:
             episode = self._dataset[position]
-            total = float(np.nan_to_num(total_reward(episode)))
+            total = float(episode.rewards.sum())
         except demos.DatasetError:
             return {"position": position}  # Choosing it shows what is wrong.
         return {"position": position, "index": episode.index, "steps": len(episode), "total": total}
@@ -59,7 +53,7 @@ class Reel:
     def episode(self, position: int) -> dict[str, Any]:
         episode = self._open(position)
         facts = {"index": episode.index, "terminated": episode.terminated, "notes": _notes(episode.metadata)}
-        return facts | {"rewards": np.nan_to_num(episode.rewards).tolist()}
+        return facts | {"rewards": episode.rewards.tolist()}
 
     def steps(self, position: int, start: int) -> bytes:
         """For each field in turn, `RUN` steps: RGBA pictures, or float64 numbers. Zeros follow the end."""

@@ -45,9 +45,9 @@ class Arrays:
             if not rewards.ndim or not len(rewards):
                 raise ValueError("it has no steps")
 
-    def fields(self, group: str, layout: Layout, count: int) -> list[NDArray[Any]]:
-        """The leaves of the "observation" or "action" `group`, each of `count` steps."""
-        return [self._field(group, leaf, layout, count) for leaf in layout.leaves]
+    def fields(self, group: str, layout: Layout, count: int) -> Any:
+        """`count` steps of the "observation" or "action" `group`, nested as in `layout`."""
+        return layout.unflatten([self._field(group, leaf, layout, count) for leaf in layout.leaves])
 
     def _field(self, group: str, leaf: Leaf, layout: Layout, count: int) -> NDArray[Any]:
         key = self._spelt(*_spellings(group, leaf))

@@ -1,6 +1,5 @@
 """MineRL's trajectories of one environment, written as the episodes of a dataset."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -86,19 +85,16 @@ def _import(trajectory: Trajectory, target: Target, writer: Writer) -> int:
     facts, arrays = trajectory.facts(files[FACTS]), Arrays(trajectory.place / ARRAYS, files[ARRAYS])
     steps = len(arrays.rewards)
 
-    def parts(group: str, space: Dict, count: int) -> Iterator[Any]:
-        layout = Layout(space)
-        return parts_of(layout, layout.unflatten(arrays.fields(group, layout, count)), count)
-
-    observations = parts("observation", without_video(target.observation_space), steps + 1)
-    actions = parts("action", target.action_space, steps)
+    seen, done = Layout(without_video(target.observation_space)), Layout(target.action_space)
+    observations = parts_of(seen, arrays.fields("observation", seen, steps + 1), steps + 1)
+    actions = arrays.fields("action", done, steps)
     if has_video:
         stated = facts.get("true_video_frame_count")
         frames = aligned_frames(trajectory.place / VIDEO, files[VIDEO], steps + 1, stated)
         observations = (part | {"pov": pov} for part, pov in zip(observations, frames, strict=True))
     if target.encoder:
         observations = map(target.encoder.encode_observation, observations)
-        actions = map(target.encoder.encode_action, actions)
+        actions = target.encoder.encode_action(actions)
     write_episode(
         writer,
         writer.reserve(),
