@@ -73,7 +73,6 @@ def main(video: Path, wanted: int, folder: Path) -> None:
     timed("  PyAV's decoding alone", lambda: [decode(video) for _ in range(copies)])
     timed("export-minari", command("export-minari", ours, "--out", theirs))
     timed("import-minari", command("import-minari", theirs, "--out", folder / "back"))
-    timed("  Minari's reading alone", lambda: sum(map(len, minari.MinariDataset(theirs / "data"))))
     episode, dataset = minari.MinariDataset(theirs / "data")[0], demos.open(ours)
     shutil.rmtree(theirs)
     columns = {name: value for name, value in vars(episode).items() if name != "id"}
@@ -87,6 +86,6 @@ def main(video: Path, wanted: int, folder: Path) -> None:
 
 if __name__ == "__main__":
     print(f"{os.process_cpu_count()} cores")
-    for size in map(int, sys.argv[2:] or (1, 200_000)):
+    for size in map(int, sys.argv[2:] or (1, 100_000)):
         with tempfile.TemporaryDirectory() as scratch:
             main(Path(sys.argv[1]), size, Path(scratch))

@@ -10,16 +10,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import h5py
 import minari
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
-from minari.data_collector import EpisodeBuffer
-from minari.dataset._storages import hdf5_storage  # noqa: F401  It fails here if h5py or Pillow is missing.
+from minari.dataset._storages import hdf5_storage  # noqa: F401  It fails here if Pillow is missing.
 from minari.dataset.minari_dataset import DATASET_ID_RE
 from minari.dataset.minari_storage import METADATA_FILE_NAME, MinariStorage, is_image_space
 
 from orebench.demos import spaces
-from orebench.demos.copying import Tell, parts_of, write_episode
+from orebench.demos.copying import PART, Tell, parts_of, write_episode
 from orebench.demos.dataset import Dataset
 from orebench.demos.episode import Episode
 from orebench.demos.format import DatasetError
@@ -56,9 +56,16 @@ def export_minari(dataset: Dataset, folder: Path, name: str | None, spec: EnvSpe
         )
         ours: dict[str, Any] = {"env": dataset.env, "source": dataset.source, "metadata": dataset.metadata}
         ours["spaces"] = [spaces.describe(layout.space) for layout in layouts]
-        storage.update_metadata({"dataset_id": name, "minari_version": minari.__version__, _OURS: ours})
-        storage.update_episodes(_buffers(dataset, episodes, layouts[0], tell))
-        storage.update_episode_metadata({_OURS: json.dumps(dataset[each].metadata)} for each in episodes)
+        with h5py.File(whole / "data" / "main_data.hdf5", "w", track_order=True) as file:
+            done = 0
+            for number, position in enumerate(episodes):
+                _write_group(file.create_group(f"episode_{number}"), number, episode := dataset[position])
+                done += len(episode)
+                tell(done / dataset.steps, done)
+        sizes = {"total_episodes": len(episodes), "total_steps": done, "dataset_size": storage.get_size()}
+        storage.update_metadata(
+            {"dataset_id": name, "minari_version": minari.__version__, _OURS: ours} | sizes
+        )
         whole.replace(folder)
     return len(episodes)
 
@@ -67,25 +74,28 @@ def _version_in(name: str) -> str:
     return match[0] if (match := re.search(r"-v\d+$", name)) else "-v0"
 
 
-def _buffers(dataset: Dataset, positions: list[int], seen: spaces.Layout, tell: Tell) -> Iterator[Any]:
-    done, total = 0, dataset.steps
-    for position in positions:
-        episode = dataset[position]
-        yield _buffer(episode, seen)
-        done += len(episode)
-        tell(done / total, done)
+def _write_group(group: h5py.Group, number: int, episode: Episode) -> None:
+    """Minari's own writer would hold a whole episode, and cut its frames into slow chunks."""
+    group.attrs.update({"id": number, "total_steps": len(episode), _OURS: json.dumps(episode.metadata)})
+    if type(seed := episode.metadata.get("seed")) is int and 0 <= seed < 2**64:
+        group.attrs["seed"] = seed
+    is_last = np.arange(len(episode)) == len(episode) - 1
+    columns = {"observations": episode.observations, "actions": episode.actions, "rewards": episode.rewards}
+    endings = {"terminations": is_last & episode.terminated, "truncations": is_last & episode.truncated}
+    _write_fields(group, columns | endings | {"infos": {}})
 
 
-def _buffer(episode: Episode, seen: spaces.Layout) -> EpisodeBuffer:
-    is_last, seed = np.arange(len(episode)) == len(episode) - 1, episode.metadata.get("seed")
-    columns: dict[str, Any] = {
-        "observations": seen.map(np.asarray, episode.observations),
-        "actions": episode.actions,
-        "rewards": episode.rewards,
-        "terminations": is_last & episode.terminated,
-        "truncations": is_last & episode.truncated,
-    }
-    return EpisodeBuffer(seed=seed if type(seed) is int and 0 <= seed < 2**64 else None, infos={}, **columns)
+def _write_fields(group: h5py.Group, fields: dict[str, Any] | tuple[Any, ...]) -> None:
+    named = fields if isinstance(fields, dict) else {f"_index_{at}": each for at, each in enumerate(fields)}
+    for name, values in named.items():
+        if isinstance(values, dict | tuple):
+            _write_fields(group.create_group(name), values)
+        elif isinstance(values, np.ndarray):
+            group[name] = values
+        else:
+            column = group.create_dataset(name, values.shape, values.dtype)
+            for start in range(0, len(values), PART):
+                column[start : start + PART] = values[start : start + PART]
 
 
 @contextmanager

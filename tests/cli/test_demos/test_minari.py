@@ -9,6 +9,7 @@ import pytest
 from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Tuple
 
 from orebench import demos
+from orebench.demos.copying import PART
 from orebench.demos.spaces import Layout, describe
 from orebench.referee.errors import UserError
 
@@ -57,6 +58,14 @@ def test_minari_reads_an_export_bit_for_bit_and_it_comes_back(minari, command, s
     for ours, read, returned in zip(dataset, theirs, back, strict=True):
         assert contents(dataset, ours) == contents(dataset, read) == contents(back, returned)
         assert (ours.metadata, ours.terminated) == (returned.metadata, returned.terminated)
+
+
+def test_an_episode_longer_than_a_part_comes_back_whole(minari, command, sampled, tmp_path):
+    dataset = sampled(MIXED, *(range(steps) for steps in (PART - 1, PART, 2 * PART + 1)))
+    command("export-minari", dataset.path, "--out", tmp_path / "theirs")
+    command("import-minari", tmp_path / "theirs", "--out", tmp_path / "back")
+    back = demos.open(tmp_path / "back")
+    assert [contents(back, each) for each in back] == [contents(dataset, each) for each in dataset]
 
 
 def test_minari_makes_the_recorded_variant_again(minari, command, sampled, tmp_path):

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import av
 import numpy as np
-from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from orebench.demos.copying import PART
@@ -29,13 +28,12 @@ def aligned_frames(place: Path, content: bytes, count: int, stated: object) -> I
 
 
 def _ending(place: Path, content: bytes, total: int, count: int) -> Iterator[NDArray[np.uint8]]:
-    reformatter, found = VideoReformatter(), 0
-    picture = np.empty(0, np.uint8)
+    found, picture = 0, np.empty(0, np.uint8)
     for found, frame in enumerate(_decode(content), start=1):
         if (frame.width, frame.height) != (SIDE, SIDE):
             raise DatasetError(place, f"it is {frame.width}x{frame.height}, not {SIDE}x{SIDE}")
         if total - count < found < total:
-            picture = np.asarray(reformatter.reformat(frame, format="rgb24", threads=1).to_ndarray())
+            picture = np.asarray(frame.to_ndarray(format="rgb24"))
             yield picture
     if found != total:
         raise DatasetError(place, f"it has {found:,} frames, and its metadata.json says {total:,}")
