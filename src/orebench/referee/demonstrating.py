@@ -84,7 +84,11 @@ def _take_over(writer: demos.Writer) -> dict[int, int]:
             f"it was begun by Orebench {dataset.versions['orebench']}, whose demonstrator may play "
             "differently. Finish it with that version, or delete it",
         )
-    lengths = dict(zip(dataset.indices.tolist(), dataset.lengths.tolist(), strict=True))
+    try:
+        lengths = dict(zip(dataset.indices.tolist(), dataset.lengths.tolist(), strict=True))
+    except demos.DatasetError as error:
+        path, cause = error.args
+        raise demos.DatasetError(path, f"{cause}. Delete it to have it played again") from error
     for unfinished in writer.path.glob("episode-*.partial"):
         unfinished.unlink()
     return lengths

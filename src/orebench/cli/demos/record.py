@@ -11,13 +11,13 @@ def record(
         str, typer.Argument(metavar="ENV", help="A bundled environment, such as ObtainDiamond or GridMaze.")
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The dataset. An unfinished one is resumed.")],
-    episodes: Annotated[int | None, typer.Option(metavar="N", min=1, max=10_000_000)] = None,
-    frames: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Whole episodes, until there are this many frames.")
+    episodes: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=10_000_000, help="How many to record.")
     ] = None,
-    seed: Annotated[
-        int, typer.Option(metavar="N", min=0, help="The same seed gives the same data. The default is 0.")
-    ] = 0,
+    frames: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Or whole episodes, until there are N frames.")
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="The same seed gives the same data.")] = 0,
     variant: Annotated[
         int | None, typer.Option(metavar="N", min=0, help="Other textures, action effects and dynamics.")
     ] = None,
@@ -25,7 +25,7 @@ def record(
         int | None, typer.Option(metavar="N", min=0, help="Obfuscate observations and actions with this key.")
     ] = None,
     skill: Annotated[
-        float, typer.Option(metavar="X", help="Of a voxel task's demonstrator, from 0 to the default of 1.")
+        float, typer.Option(metavar="X", help="Of a voxel task's demonstrator, from 0 to 1.")
     ] = 1.0,
     option: Annotated[
         list[str] | None,

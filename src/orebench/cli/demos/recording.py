@@ -84,7 +84,7 @@ def record_script(world: World, seed: int, out: Path) -> None:
     except demos.DatasetError as error:
         raise UserError(f"{error}.{_survivors(out)}") from error
     except KeyboardInterrupt, SystemExit:
-        say(f"Stopped.{_survivors(out)}")
+        say(f"Stopped.{_survivors(out)} Repeat the command to resume.")
         raise
     say(f"{out}: {summarise(out)}, {format_size(size_on_disk(out))}")
 
@@ -113,4 +113,4 @@ def _announce_resuming(writer: demos.Writer) -> None:
 
 def _survivors(folder: Path) -> str:
     kept = len(episode_indices(folder))
-    return f" Finished episodes kept in {folder}: {kept:,}. Recording there again resumes." * bool(kept)
+    return f" Finished episodes kept in {folder}: {kept:,}." * bool(kept)
