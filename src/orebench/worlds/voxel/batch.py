@@ -73,9 +73,8 @@ class Batch:
         self.worlds = World.zeros(count)
         self.worlds["next_seed"] = np.frombuffer(secrets.token_bytes(8 * count), np.int64)
         self._started = False
-        self._scratches = Scratch.zeros(
-            max(min(threads or os.process_cpu_count() or 1, count // _ROWS_PER_THREAD), 1)
-        )
+        self.threads = max(min(threads or os.process_cpu_count() or 1, count // _ROWS_PER_THREAD), 1)
+        self._scratches = Scratch.zeros(self.threads)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Batch, self._arguments, self.save() if self._started else None
@@ -100,7 +99,7 @@ class Batch:
             with announce_compiling("the voxel world"):
                 _advance(0, np.full(1, len(orders)), *arguments)  # no rows are left to claim
             self._started = True
-        run_together(len(self._scratches), _advance, *arguments)
+        run_together(self.threads, _advance, *arguments)
         return outcome
 
     def save(self) -> list[bytes]:

@@ -11,42 +11,51 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orebench.kernels import announce_compiling, kernel
-from orebench.worlds.numerics import uniform
+from orebench.worlds.crew import Claims, claim_row, run_together
 from orebench.worlds.voxel.actions import ActionReader
 from orebench.worlds.voxel.batch import Batch
 from orebench.worlds.voxel.controls import CONTROL_COUNT, Controls, express_intent
 from orebench.worlds.voxel.demonstrator.mind import Mind, wake
-from orebench.worlds.voxel.demonstrator.plan import decide, update_wishes
+from orebench.worlds.voxel.demonstrator.plan import decide
 from orebench.worlds.voxel.demonstrator.senses import perceive
 from orebench.worlds.voxel.tables.items import Item
 
-_DAWDLING = 0.02  # the chance of a pause at each tick, at no skill
+_ROWS_PER_THREAD = 16  # with fewer, waking a thread costs more than it saves
 
 
 @kernel
 def _choose(
-    minds: NDArray[Any], worlds: NDArray[Any], rule_sets: NDArray[Any], skill: float, controls: Controls
+    _thread: int,
+    claims: Claims,
+    minds: NDArray[Any],
+    worlds: NDArray[Any],
+    rule_sets: NDArray[Any],
+    skill: float,
+    controls: Controls,
 ) -> None:
-    rules = rule_sets[0]
-    for row in range(len(minds)):
+    rules, row = rule_sets[0], claim_row(claims)
+    while row < len(minds):
         mind, world = minds[row], worlds[row]
         wake(mind, world.terrain.seed, world.tick, rules.crafting, rules.start_with == Item.COMPASS)
-        if uniform(mind.seed, -world.tick) < (1.0 - skill) * _DAWDLING:
-            mind.resting += mind.style.reaction
-        update_wishes(mind, world.player.inventory)
-        decide(mind, world.player, perceive(mind, world))
+        perceive(mind, world)
+        decide(mind, world.player, skill)
         express_intent(mind.intent, rules.wiring, controls[row])
+        row = claim_row(claims)
 
 
 class Demonstrator:
     def __init__(self, batch: Batch, actions: ActionReader, skill: float) -> None:
         self._batch, self._actions, self._skill = batch, actions, skill
         self._minds = Mind.zeros(len(batch.worlds))
+        self._threads = max(min(batch.threads, len(batch.worlds) // _ROWS_PER_THREAD), 1)
         with announce_compiling("the demonstrator"):
-            _choose(self._minds[:0], batch.worlds, batch.rules, skill, np.zeros((0, CONTROL_COUNT)))
+            self._play(self._minds[:0])
 
     def __call__(self) -> dict[str, Any]:
         self._batch.require_reset()
-        controls = np.zeros((len(self._minds), CONTROL_COUNT))
-        _choose(self._minds, self._batch.worlds, self._batch.rules, self._skill, controls)
-        return self._actions.write(controls)
+        return self._actions.write(self._play(self._minds))
+
+    def _play(self, minds: NDArray[Any]) -> Controls:
+        batch, controls = self._batch, np.zeros((len(minds), CONTROL_COUNT))
+        run_together(self._threads, _choose, minds, batch.worlds, batch.rules, self._skill, controls)
+        return controls

@@ -1,175 +1,102 @@
-"""Errands that take many ticks. Each function plays one tick, and returns whether its errand is over."""
-
-import math
+"""Getting what has been seen. Each function plays one tick."""
 
 from orebench.kernels import kernel
-from orebench.worlds.voxel.controls import PITCH, Command, Key
+from orebench.worlds.numerics import length
+from orebench.worlds.voxel.demonstrator.digging import break_through
 from orebench.worlds.voxel.demonstrator.hands import (
     AIMED,
     across_to,
     aim,
-    clear,
-    command,
     distance_to,
-    ease,
-    pitch_error,
+    is_under_crosshair,
     shuffle_to,
     swing,
-    walk_towards,
 )
-from orebench.worlds.voxel.demonstrator.mind import HEADINGS, Errand, Mind, middle_of, note, point_of
-from orebench.worlds.voxel.demonstrator.strides import (
-    CENTRED,
-    DOWN,
-    LEVEL,
-    UP,
+from orebench.worlds.voxel.demonstrator.memory import above, shun
+from orebench.worlds.voxel.demonstrator.mind import (
+    Mind,
+    Place,
+    cell_at,
     cell_of,
-    heading_towards,
-    start_stride,
+    middle_of,
+    point_of,
 )
-from orebench.worlds.voxel.physics.crosshair import REACH, Target
+from orebench.worlds.voxel.demonstrator.walking import box_round, dig_to, is_within, walk_to
+from orebench.worlds.voxel.physics.crosshair import REACH
 from orebench.worlds.voxel.state import Player
-from orebench.worlds.voxel.tables.blocks import BLOCKS, PLACED_AS, Block
+from orebench.worlds.voxel.tables.blocks import Block
 from orebench.worlds.voxel.tables.items import Item
-from orebench.worlds.voxel.terrain.window import Point, X, Y, Z
+from orebench.worlds.voxel.terrain.window import LAVA_LEVEL, Cell, X, Y, Z
 
-_STUCK_AFTER = 16  # ticks without getting closer
-_GLANCE_EVERY = 8  # ticks, for a nearer tree than the one being walked to
-_WALKING_GAZE = 25.0  # the steepest pitch at which the way ahead is still in view
-_PICKUP_ACROSS, _PICKUP_BELOW, _PICKUP_ABOVE = 1.3, 0.7, 2.2
-_PICKUP_WAIT = 25
-_NO_FLOOR_AFTER = 60  # ticks: enough to have looked all round for somewhere to put a station
-_KEPT = (Block.CRAFTING_TABLE.value, Block.FURNACE.value, Block.DIAMOND_ORE.value, Block.BEDROCK.value)
-# Ticks allowed, by errand: above ground and below.
-_PATIENCE = ((0, 0), (600, 3000), (120, 500), (400, 700), (400, 120))
+MINING_LEVEL = LAVA_LEVEL + 1  # no lava can flow into a tunnel here
+_ORE_HANDY_WITHIN = 2.6
+_PICKUP_ACROSS, _PICKUP_BELOW, _PICKUP_ABOVE = 1.35, 0.7, 2.2
+_FOR_A_LOG, _FOR_ORE, _FOR_A_DIAMOND, _FOR_LOOT, _FOR_A_PICKUP = 700, 250, 2500, 120, 14  # ticks of patience
 
 
 @kernel
-def start_errand(mind: Mind, player: Player, errand: int, what: int, point: Point) -> None:
-    note(mind.goal, what, point)
-    mind.errand, mind.started, mind.closest, mind.closest_at = errand, mind.tick, math.inf, mind.tick
-    mind.held_at_start = (
-        player.inventory.held[what] if errand in (Errand.FETCH.value, Errand.PLACE.value) else 0
-    )
+def _give_up_after(mind: Mind, place: Place, patience: int) -> None:
+    place.spent += 1
+    if place.spent > patience:
+        place.known = False
+        shun(mind.memory, cell_of(place))
 
 
 @kernel
-def run_errand(mind: Mind, player: Player, target: Target) -> None:
-    errand = mind.errand
-    if mind.tick - mind.started > _PATIENCE[errand][int(mind.has_wood)]:
-        mind.drops_since, mind.hitting, over = mind.tick, False, True
-    elif errand == Errand.BREAK:
-        over = _break(mind, player, target)
-    elif errand == Errand.FETCH:
-        over = _fetch(mind, player)
-    elif errand == Errand.PLACE:
-        over = _place(mind, player, target)
+def _standing_room(mind: Mind, place: Place) -> tuple[Cell, Cell]:
+    """From where a block can be broken, and its drop will likely be picked up."""
+    low, high = box_round(cell_of(place), 1, 2 if mind.has_wood else 3, 1)
+    return (low[X], max(low[Y], min(high[Y], MINING_LEVEL)), low[Z]), high
+
+
+@kernel
+def is_handy(mind: Mind, player: Player, place: Place) -> bool:
+    """Whether a block can be broken from here."""
+    point, (low, high) = point_of(place), _standing_room(mind, place)
+    if not mind.has_wood:
+        is_close = across_to(player, point) < mind.style.chopping_distance
+        return distance_to(player, point) < REACH and (
+            is_close or (mind.route.left > 0 and across_to(player, point) < _ORE_HANDY_WITHIN)
+        )
+    x, y, z = middle_of(above(cell_at(mind.footing), 1))  # not the eye, which a jump would bring closer
+    is_close = length(point[X] - x, point[Y] - y, point[Z] - z) < _ORE_HANDY_WITHIN
+    return (is_close and place.what != Block.DIAMOND_ORE) or is_within(mind, low, high)
+
+
+@kernel
+def mine(mind: Mind, player: Player, place: Place) -> None:
+    low, high = _standing_room(mind, place)
+    if is_handy(mind, player, place):
+        break_through(mind, player, cell_of(place))
+    elif mind.has_wood:
+        dig_to(mind, player, low, high)
     else:
-        over = _roam(mind, player)
-    if over and mind.errand == errand:
-        mind.errand = Errand.NONE
+        walk_to(mind, player, point_of(place), low, high)
+        if is_under_crosshair(mind, cell_of(place)):
+            swing(mind, player)
+    is_diamond = place.what == Block.DIAMOND_ORE
+    _give_up_after(mind, place, _FOR_A_DIAMOND if is_diamond else _FOR_ORE if mind.has_wood else _FOR_A_LOG)
 
 
 @kernel
-def _roam(mind: Mind, player: Player) -> bool:
-    goal, seen = point_of(mind.goal), mind.goal.what != Block.AIR
-    if seen and across_to(player, goal) < 1.0 and abs(goal[Y] - player.body.position[Y]) > 1.0:
-        _burrow(mind, player, goal)
+def fetch(mind: Mind, player: Player) -> None:
+    """Go close enough to a drop. If nothing comes of that, go right up to it."""
+    loot, feet = mind.loot, player.body.position
+    point, is_diamond = point_of(loot), loot.what == Item.DIAMOND
+    is_overdue = mind.waited > _FOR_A_PICKUP
+    across = max(abs(point[X] - feet[X]), abs(point[Z] - feet[Z]))
+    low, high = box_round(cell_of(loot), int(not is_overdue), 2, 0)
+    is_level = -_PICKUP_BELOW < point[Y] - feet[Y] < _PICKUP_ABOVE
+    if is_level and (across < (0.5 if is_overdue else _PICKUP_ACROSS) or is_within(mind, low, high)):
+        mind.waited += 1
+        aim(mind, player, point, 15 * AIMED)
+        if across > _PICKUP_ACROSS:
+            shuffle_to(mind, player, point, _PICKUP_ACROSS)
+    elif mind.has_wood:
+        safe = low[Y] if is_diamond else max(low[Y], MINING_LEVEL)
+        dig_to(mind, player, (low[X], safe, low[Z]), (high[X], max(high[Y], safe), high[Z]))
     else:
-        _hike(mind, player, goal)
-    return not seen and (mind.nearest_block.known or across_to(player, goal) < 1.0)
-
-
-@kernel
-def _hike(mind: Mind, player: Player, point: Point) -> None:
-    """Walk overland, jumping at bumps, and digging through what that does not clear."""
-    gaze = min(max(player.pitch + pitch_error(player, point), -_WALKING_GAZE), _WALKING_GAZE)
-    ease(mind, PITCH, gaze - player.pitch, 3 * AIMED)
-    walk_towards(mind, player, point)
-    walking = mind.intent.keys[Key.FORWARD] == 1
-    mind.intent.keys[Key.JUMP] = walking and player.body.bumped
-    if not walking or across_to(player, point) < mind.closest - 0.2:
-        mind.closest, mind.closest_at = across_to(player, point), mind.tick
-    elif mind.tick - mind.closest_at > _STUCK_AFTER and player.body.on_ground:
-        climb = point[Y] > player.body.position[Y] + 2.0 and (mind.navigates or mind.closest_at % 2 == 0)
-        start_stride(mind, player, heading_towards(player, point), UP if climb else LEVEL)
-        mind.closest = math.inf
-
-
-@kernel
-def _burrow(mind: Mind, player: Player, point: Point) -> None:
-    """Dig one cell nearer to a point."""
-    above = point[Y] - player.body.position[Y]
-    close_by = across_to(player, point) < _PICKUP_ACROSS
-    rise = UP if above > _PICKUP_ABOVE else DOWN if above < -_PICKUP_BELOW and close_by else LEVEL
-    if player.body.on_ground:
-        start_stride(mind, player, heading_towards(player, point), rise)
-
-
-@kernel
-def _break(mind: Mind, player: Player, target: Target) -> bool:
-    goal = point_of(mind.goal)
-    if not mind.has_wood and not mind.hitting and across_to(player, goal) > mind.style.chopping_distance:
-        other = mind.nearest_block
-        nearer = other.known and across_to(player, point_of(other)) < across_to(player, goal) - 1.0
-        if nearer and mind.tick % _GLANCE_EVERY == 0:
-            start_errand(mind, player, Errand.BREAK, other.what, point_of(other))
-        _hike(mind, player, point_of(mind.goal))
-        return False
-    if distance_to(player, goal) > REACH:
-        mind.hitting = False
-        if mind.has_wood:
-            _burrow(mind, player, goal)
-        return not mind.has_wood
-    if not clear(mind, player, target, (math.floor(goal[X]), math.floor(goal[Y]), math.floor(goal[Z]))):
-        return False
-    start_errand(mind, player, Errand.FETCH, BLOCKS[mind.goal.what].drop, goal)
-    return True
-
-
-@kernel
-def _fetch(mind: Mind, player: Player) -> bool:
-    if player.inventory.held[mind.goal.what] != mind.held_at_start:
-        return True
-    drop = mind.nearest_drop
-    if drop.known and drop.what == mind.goal.what:
-        note(mind.goal, drop.what, point_of(drop))
-    goal = point_of(mind.goal)
-    above = goal[Y] - player.body.position[Y]
-    if across_to(player, goal) < _PICKUP_ACROSS and -_PICKUP_BELOW < above < _PICKUP_ABOVE:
-        if mind.tick - mind.started < _PICKUP_WAIT or drop.known:
-            return False
-        # It has fallen out of sight.
-        if across_to(player, goal) < 0.7:
-            return True
-    if mind.has_wood:
-        if mind.tick - mind.started >= _PICKUP_WAIT // 2:
-            _burrow(mind, player, goal)
-    elif across_to(player, goal) > 0.5:
-        _hike(mind, player, goal)
-    return False
-
-
-@kernel
-def _place(mind: Mind, player: Player, target: Target) -> bool:
-    """Set a station down beside the feet, digging a niche if need be."""
-    x, y, z = cell_of(player)
-    if not (shuffle_to(mind, player, middle_of((x, y, z)), CENTRED) and player.body.on_ground):
-        return False
-    east, south = HEADINGS[mind.heading]
-    niche, item = (x + east, y, z + south), mind.goal.what
-    middle = middle_of(niche)
-    if not aim(mind, player, (middle[X], y + 0.0, middle[Z]), 2 * AIMED):
-        return False
-    if target.block != Block.AIR and target.beside == niche:
-        command(mind, Command.PLACE, item)
-        note(mind.table if item == Item.CRAFTING_TABLE else mind.furnace, PLACED_AS[item], middle)
-        return True
-    if target.cell == niche and target.block not in _KEPT:
-        swing(mind, player, target.block)
-    elif mind.tick - mind.started > _NO_FLOOR_AFTER:
-        start_stride(mind, player, mind.heading, DOWN)
-        return True
-    else:
-        mind.heading = (mind.heading + 1) % len(HEADINGS)
-    return False
+        walk_to(mind, player, point, low, high)
+    is_gone = mind.waited > (2 if mind.has_wood else 1) * _FOR_A_PICKUP
+    is_the_only_one = is_diamond and not mind.diamond.known
+    _give_up_after(mind, loot, 0 if is_gone else _FOR_A_DIAMOND if is_the_only_one else _FOR_LOOT)

@@ -1,27 +1,29 @@
-"""Working the controls: aiming, walking to a point and clearing a cell."""
+"""Working the mouse and keys as a person does.
+
+The mouse has inertia. It lies still until the aim is off by more than the job allows, and then moves until
+the aim is right, so turns swell and fade.
+"""
 
 from orebench.kernels import kernel
-from orebench.worlds.numerics import bearing, length, wrap_degrees
-from orebench.worlds.voxel.controls import PITCH, YAW, Command, Key
-from orebench.worlds.voxel.demonstrator.mind import Mind, middle_of
-from orebench.worlds.voxel.physics.crosshair import Target
+from orebench.worlds.numerics import bearing, clamp, length, uniform, wrap_degrees
+from orebench.worlds.voxel.controls import COMMAND_COUNT, KEY_COUNT, NOTHING, PITCH, YAW, Command, Key
+from orebench.worlds.voxel.demonstrator.mind import Mind, cell_at, luck_of, middle_of
 from orebench.worlds.voxel.physics.inventory import HAND
 from orebench.worlds.voxel.physics.movement import eye_of
 from orebench.worlds.voxel.state import Player
-from orebench.worlds.voxel.tables.blocks import Block
-from orebench.worlds.voxel.tables.items import Item
+from orebench.worlds.voxel.tables.blocks import BLOCKS, LAST_LEAVES, Block
+from orebench.worlds.voxel.tables.items import Item, Tool
 from orebench.worlds.voxel.terrain.window import Cell, Point, X, Y, Z
 
 AIMED = 3.0  # degrees
-_EASING = 0.6  # the share of the error that one tick's turn removes
-_ON_COURSE = 6.0
-_WALK_WHILE_TURNING = 35.0
-_SPRINT_BEYOND = 8.0
-_PICKAXES = (
-    Item.STONE_PICKAXE.value,
-    Item.WOODEN_PICKAXE.value,
-    Item.IRON_PICKAXE.value,
-)  # best last: it is dear
+CENTRED = 0.19  # close enough to a cell's middle that the player's box is inside it
+_SETTLED = 0.4  # of the tolerance
+_MOUSE_STEP = 0.15  # the game's, at its usual sensitivity
+_SLOWEST = 0.4  # degrees a tick, below which the mouse sticks
+_WOBBLE = 0.3  # of a turn's size, across its direction
+_BRAKING = 0.4  # the share of its speed that the mouse keeps when it has nowhere to go
+_JUMP_PRESS, _SNEAK_PRESS = 3, 6  # ticks
+_COASTING = 2.2  # ticks' worth of its speed that a body travels after the keys are let go
 
 
 @kernel
@@ -35,88 +37,131 @@ def distance_to(player: Player, point: Point) -> float:
 
 
 @kernel
-def yaw_error(player: Player, point: Point) -> float:
+def yaw_to(player: Player, point: Point) -> float:
     feet = player.body.position
-    return wrap_degrees(bearing(feet[X] - point[X], point[Z] - feet[Z]) - player.yaw)
+    return bearing(feet[X] - point[X], point[Z] - feet[Z])
 
 
 @kernel
-def pitch_error(player: Player, point: Point) -> float:
-    return bearing(eye_of(player)[Y] - point[Y], across_to(player, point)) - player.pitch
+def pitch_to(player: Player, point: Point) -> float:
+    return bearing(eye_of(player)[Y] - point[Y], across_to(player, point))
 
 
 @kernel
-def ease(mind: Mind, axis: int, error: float, tolerance: float) -> bool:
-    """Turn to lessen an error, unless it is within the tolerance. Returns whether it is."""
-    if abs(error) <= tolerance:
-        return True
-    mind.intent.turn[axis] = min(max(error * _EASING, -mind.style.fastest_turn), mind.style.fastest_turn)
-    return False
+def let_go(mind: Mind) -> None:
+    for key in range(KEY_COUNT):
+        mind.intent.keys[key] = 0
+    for which in range(COMMAND_COUNT):
+        mind.intent.commands[which] = NOTHING
+    mind.hands.error[:] = 0.0
+
+
+@kernel
+def look(mind: Mind, player: Player, yaw: float, pitch: float, tolerance: float) -> bool:
+    """Returns whether the view is within the tolerance already."""
+    hands, down, right = mind.hands, pitch - player.pitch, wrap_degrees(yaw - player.yaw)
+    error = length(down, right, 0.0)
+    if error > tolerance or (hands.turning and error > _SETTLED * min(tolerance, 2 * AIMED)):
+        hands.error[PITCH], hands.error[YAW] = down, right
+    return error <= tolerance
 
 
 @kernel
 def aim(mind: Mind, player: Player, point: Point, tolerance: float) -> bool:
-    """Turn towards a point. Returns whether the crosshair is on it already."""
-    if across_to(player, point) < 0.4:  # underfoot or overhead, where yaw makes no difference
-        return ease(mind, PITCH, (90.0 if point[Y] < eye_of(player)[Y] else -90.0) - player.pitch, tolerance)
-    level = ease(mind, PITCH, pitch_error(player, point), tolerance)
-    return ease(mind, YAW, yaw_error(player, point), tolerance) and level
+    if across_to(player, point) < 0.25:  # underfoot or overhead, where yaw makes no difference
+        return look(mind, player, player.yaw, 90.0 if point[Y] < eye_of(player)[Y] else -90.0, tolerance)
+    return look(mind, player, yaw_to(player, point), pitch_to(player, point), tolerance)
 
 
 @kernel
-def walk_towards(mind: Mind, player: Player, point: Point) -> None:
-    error = yaw_error(player, point)
-    ease(mind, YAW, error, _ON_COURSE)
-    if abs(error) < _WALK_WHILE_TURNING:
-        mind.intent.keys[Key.FORWARD] = 1
-        mind.intent.keys[Key.SPRINT] = mind.style.sprints and across_to(player, point) > _SPRINT_BEYOND
+def move_hands(mind: Mind) -> None:
+    """End a tick: turn what was asked of the mouse into a movement, and keep held keys down."""
+    hands, style, keys = mind.hands, mind.style, mind.intent.keys
+    down, right = hands.error[PITCH], hands.error[YAW]
+    hands.turning = down != 0.0 or right != 0.0
+    share = min(style.eagerness, style.fastest_turn / max(length(down, right, 0.0), 1.0))
+    wobble = _WOBBLE * (uniform(luck_of(mind), 0) - 0.5)
+    for axis, wish in ((PITCH, share * (down + wobble * right)), (YAW, share * (right - wobble * down))):
+        speed = hands.speed[axis]
+        speed = speed + (wish - speed) * style.grip if hands.turning else speed * _BRAKING
+        mind.intent.turn[axis] = _MOUSE_STEP * round(speed / _MOUSE_STEP)
+        hands.speed[axis] = speed if hands.turning or abs(speed) > _SLOWEST / _BRAKING else 0.0
+
+    if keys[Key.JUMP] and mind.tick >= hands.jump_until:
+        hands.jump_until = mind.tick + _JUMP_PRESS
+    keys[Key.JUMP] = mind.tick < hands.jump_until
+    if keys[Key.SNEAK]:  # until the body has come to rest, lest it slide over the edge
+        hands.sneak_until = mind.tick + _SNEAK_PRESS
+    keys[Key.SNEAK] = mind.tick < hands.sneak_until
+    is_harmless = mind.crosshair.block == Block.AIR or Block.OAK_LOG <= mind.crosshair.block <= LAST_LEAVES
+    if mind.tick < hands.attack_until and (is_harmless or hands.turning or keys[Key.FORWARD]):
+        keys[Key.ATTACK] = 1
+
+
+@kernel
+def mouse_is_still(mind: Mind) -> bool:
+    hands = mind.hands
+    return not (hands.error[PITCH] or hands.error[YAW]) and length(hands.speed[0], hands.speed[1], 0.0) < 1.0
+
+
+@kernel
+def steer(mind: Mind, player: Player, yaw: float) -> None:
+    """Press the keys that lead most nearly this way."""
+    keys, error = mind.intent.keys, wrap_degrees(yaw - player.yaw)
+    keys[Key.FORWARD], keys[Key.BACK] = abs(error) < 67.5, abs(error) > 112.5
+    keys[Key.RIGHT], keys[Key.LEFT] = 22.5 < error < 157.5, -157.5 < error < -22.5
 
 
 @kernel
 def shuffle_to(mind: Mind, player: Player, point: Point, tolerance: float) -> bool:
     """Edge up to a point close by, without turning. Returns whether the player is there."""
-    gap, error = across_to(player, point), yaw_error(player, point)
-    if gap <= tolerance:
-        return True
-    keys = mind.intent.keys
-    # With this much speed the player will coast there.
-    if length(player.body.velocity[X], 0.0, player.body.velocity[Z]) * 2.2 < gap:
-        keys[Key.FORWARD], keys[Key.BACK] = abs(error) < 67.5, abs(error) > 112.5
-        keys[Key.RIGHT], keys[Key.LEFT] = 22.5 < error < 157.5, -157.5 < error < -22.5
-    return False
+    gap = across_to(player, point)
+    if gap > max(tolerance, _COASTING * length(player.body.velocity[X], 0.0, player.body.velocity[Z])):
+        steer(mind, player, yaw_to(player, point))
+    return gap <= tolerance
 
 
 @kernel
 def command(mind: Mind, which: int, item: int) -> None:
-    mind.intent.commands[which], mind.resting = item, mind.style.reaction
+    """Stop to give a command."""
+    mind.intent.commands[which] = item
+    mind.hands.idle_until, mind.hands.attack_until = mind.tick + 1 + mind.style.reaction, 0
 
 
 @kernel
-def swing(mind: Mind, player: Player, block: int) -> None:
-    """Attack the block under the crosshair, once the right pickaxe is in hand."""
-    inventory = player.inventory
-    for pickaxe in _PICKAXES:
-        if inventory.held[pickaxe] and (block != Block.DIAMOND_ORE or pickaxe == Item.IRON_PICKAXE):
-            if inventory.items[HAND] != pickaxe:
-                command(mind, Command.EQUIP, pickaxe)
-                return
-            break
-    mind.intent.keys[Key.ATTACK] = 1
+def wield(mind: Mind, player: Player, tool: int) -> bool:
+    """Returns whether the tool is in hand already, or not to be had."""
+    ready = player.inventory.items[HAND] == tool or not player.inventory.held[tool]
+    if not ready:
+        command(mind, Command.EQUIP, tool)
+    return bool(ready)
 
 
 @kernel
-def clear(mind: Mind, player: Player, target: Target, cell: Cell) -> bool:
-    """Break a cell, and whatever hides it. Returns whether it is seen to be open."""
-    was_hitting, mind.hitting = mind.hitting, target.block != Block.AIR and target.cell == cell
-    if mind.hitting:
-        swing(mind, player, target.block)
-        return False
-    middle = middle_of(cell)
-    if was_hitting and target.distance > distance_to(player, middle) - 0.3:
+def swing(mind: Mind, player: Player) -> None:
+    """Attack the block under the crosshair, once the right tool is in hand."""
+    block = mind.crosshair.block
+    if block == Block.DIAMOND_ORE:
+        tool = Item.IRON_PICKAXE.value
+    else:
+        tool = Item.STONE_AXE.value if BLOCKS[block].tool == Tool.AXE else mind.pickaxe
+    if wield(mind, player, tool):
+        mind.intent.keys[Key.ATTACK], mind.hands.swung_at = 1, mind.tick
+        mind.hands.attack_until = 0 if mind.has_wood or mind.navigates else mind.tick + mind.style.lingering
+
+
+@kernel
+def is_under_crosshair(mind: Mind, cell: Cell) -> bool:
+    return mind.crosshair.block != Block.AIR and cell_at(mind.crosshair.cell) == cell
+
+
+@kernel
+def aim_at_cell(mind: Mind, player: Player, cell: Cell) -> bool:
+    """Returns whether the crosshair is on the cell, or on something that hides it."""
+    (x, y, z), is_on = middle_of(cell), is_under_crosshair(mind, cell)
+    if is_on and not mind.swimming:
         return True
-    if not aim(mind, player, middle, AIMED):
-        return False
-    if target.distance < distance_to(player, middle):
-        swing(mind, player, target.block)
-        return False
-    return True
+    # A swimmer bobs, and has to keep following the middle.
+    point = (x, y if mind.swimming else clamp(eye_of(player)[Y], y - 0.3, y + 0.3), z)
+    aimed = aim(mind, player, point, AIMED * (1 + 2 * is_on))
+    return is_on or (aimed and mind.crosshair.distance < distance_to(player, point))
