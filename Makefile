@@ -15,7 +15,7 @@ demo: .venv/agents
 	.venv/bin/orebench demo
 
 test: lint .venv-newest/tests
-	.venv/bin/pytest --quiet --numprocesses 2
+	.venv/bin/pytest --quiet --numprocesses 2 --dist loadgroup
 	.venv-newest/bin/pytest --quiet -m smoke
 
 lint: .venv/dev

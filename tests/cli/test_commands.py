@@ -236,14 +236,14 @@ def train(task, model_dir):
     learn(task, model_dir)
 """,
     )
-    arguments = ["run", "cup.toml", "mine", "--out", "out"]
+    arguments = ["run", "cup.toml", "mine", "--out", "out", "--no-sandbox"]
     with subprocess.Popen(
         [*COMMAND, *arguments, "--jobs", jobs], stdout=subprocess.PIPE, text=True
     ) as referee:
         wait_for(marker.exists)
         descendants = psutil.Process(referee.pid).children(recursive=True)
         assert "sleep" in [process.name() for process in descendants]
-        workspace = Path(descendants[-1].cwd()).parent
+        workspace = Path(descendants[-1].cwd()).parent.parent
         assert (workspace / "briefing.json").exists()
         assert "is using out" in orebench("release", "out", status=1)
         referee.send_signal(how)

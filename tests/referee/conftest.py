@@ -100,15 +100,24 @@ class Arena:
         return [json.loads(line) for line in (self.root / f"{name}.notes").read_text().splitlines()]
 
     def run(self, competition, *entries, out=None, **options):
-        """The organiser's results of the first round, by entry."""
-        document = run(competition, entries, out or self.out, **({"secret": self.secret} | options))
+        """The organiser's results of the first round, by entry. A sandbox would keep `note` from writing."""
+        defaults = {"secret": self.secret, "sandbox": "none"}
+        document = run(competition, entries, out or self.out, **(defaults | options))
         return {entry["name"]: entry for entry in document["rounds"][0]["entries"]}
 
     def public(self):
         return json.loads((self.out / "public" / "results.json").read_text())["rounds"][0]
 
 
+@pytest.fixture(scope="session")
+def new_arena():
+    def make(folder):
+        shutil.copy(Path(__file__).with_name("toy.py"), folder)
+        return Arena(folder)
+
+    return make
+
+
 @pytest.fixture
-def arena(tmp_path):
-    shutil.copy(Path(__file__).with_name("toy.py"), tmp_path)
-    return Arena(tmp_path)
+def arena(new_arena, tmp_path):
+    return new_arena(tmp_path)

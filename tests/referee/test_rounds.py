@@ -103,7 +103,8 @@ def test_nothing_secret_reaches_an_entry_or_the_public(arena, monkeypatch):
     def train(task, model_dir):
         envs = task.make_vec(2, "SameStep")
         infos = [envs.reset()[1]] + [envs.step(envs.action_space.sample())[4] for _ in range(8)]
-        files = [Path(folder, name) for folder, _, names in os.walk("..", followlinks=True) for name in names]
+        tree = os.walk("../..", followlinks=True)
+        files = [Path(folder, name) for folder, _, names in tree for name in names]
         seen = b"".join(file.read_bytes() for file in files if file.is_file() and "lib" not in file.parts)
         note(
             seen=repr((seen, pickle.dumps(task), infos, dict(os.environ), sys.argv)),

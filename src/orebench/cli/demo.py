@@ -18,6 +18,6 @@ def demo(out: Annotated[Path, typer.Option(metavar="DIR", help="Where results go
     competition = Competition.read(_DEMO / "competition.toml")
     entries = [find_entry(entry) for entry in ("builtin:random", "builtin:bc", str(_DEMO / "hard-coded"))]
     with Display() as display:
-        run(competition, entries, out, watcher=display, say=say)
+        run(competition, entries, out, trusted=True, watcher=display, say=say)
     show_leaderboards(report.release(Store(out)))
     say(f"\nThe leaderboard, with videos: {(out / 'public' / 'index.html').absolute()}")

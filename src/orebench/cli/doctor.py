@@ -12,15 +12,18 @@ if TYPE_CHECKING:
 def doctor(
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A competition file.")] = None,
 ) -> None:
-    """Check this machine, and a competition's environments and what its rounds will cost."""
+    """Check this machine and its sandboxes, and a competition's environments and what they will cost."""
     from orebench.cli.display import say
     from orebench.referee.competition import Competition
     from orebench.referee.machine import describe_machine
+    from orebench.referee.sandbox.choosing import SANDBOXES, describe
     from orebench.referee.secret import PRACTICE
     from orebench.referee.stage import set_stage
 
     competition = Competition.read(file) if file else None
     say(describe_machine())
+    for sandbox in SANDBOXES:
+        say(f"Sandbox: {describe(sandbox)}")
     if competition:
         stages = (set_stage(competition, round_, PRACTICE, Path()) for round_ in competition.rounds)
         verdicts = [verdict for stage in stages for verdict in _examine(stage)]

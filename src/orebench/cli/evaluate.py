@@ -1,9 +1,22 @@
-from orebench.cli.arguments import CompetitionFile, EntryName, RehearsedDomain, RehearsedRound
+from orebench.cli.arguments import (
+    CompetitionFile,
+    EntryName,
+    NoSandbox,
+    RehearsedDomain,
+    RehearsedRound,
+    SandboxName,
+    wanted_sandbox,
+)
 from orebench.referee.errors import UserError
 
 
 def evaluate(
-    file: CompetitionFile, entry: EntryName, round_name: RehearsedRound = None, domain: RehearsedDomain = None
+    file: CompetitionFile,
+    entry: EntryName,
+    round_name: RehearsedRound = None,
+    domain: RehearsedDomain = None,
+    sandbox: SandboxName = None,
+    no_sandbox: NoSandbox = False,
 ) -> None:
     """Score the model that train left in an entry, on practice seeds."""
     from orebench.cli.display import Display, say, show_end_of_log
@@ -19,7 +32,9 @@ def evaluate(
         if domain in (None, index + 1) and not (found.builtin or found.problem or model.is_dir()):
             say(f"There is no model in {model}, so model_dir is empty. orebench train makes one.")
     with Display() as display:
-        result, folders = rehearse_evaluation(competition, round_, found, display, domain=domain)
+        result, folders = rehearse_evaluation(
+            competition, round_, found, display, domain=domain, sandbox=wanted_sandbox(sandbox, no_sandbox)
+        )
     for played, folder in zip(result.domains, folders, strict=True):
         say(f"Files of this evaluation: {folder}")
         if played.forfeits or result.status != "scored":

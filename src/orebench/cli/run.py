@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from orebench.cli.arguments import CompetitionFile
+from orebench.cli.arguments import CompetitionFile, NoSandbox, SandboxName, wanted_sandbox
 from orebench.referee.errors import UserError
 
 
@@ -16,6 +16,8 @@ def run(
         typer.Option(metavar="FILE", help="A master secret of 64 hex digits. The default is new."),
     ] = None,
     jobs: Annotated[int, typer.Option(metavar="N", min=1, max=1024, help="Entries to judge at once.")] = 1,
+    sandbox: SandboxName = None,
+    no_sandbox: NoSandbox = False,
 ) -> None:
     """Run entries through every round of a competition."""
     from orebench.cli.display import Display, say, show_leaderboards
@@ -32,7 +34,14 @@ def run(
     try:
         with Display() as display:
             document = run_competition(
-                competition, found, out, secret=master, jobs=jobs, watcher=display, say=say
+                competition,
+                found,
+                out,
+                secret=master,
+                jobs=jobs,
+                sandbox=wanted_sandbox(sandbox, no_sandbox),
+                watcher=display,
+                say=say,
             )
     except KeyboardInterrupt:
         say("Interrupted. Repeat the command to resume: verdicts and finished trainings are kept.")

@@ -2,7 +2,15 @@ from typing import Annotated
 
 import typer
 
-from orebench.cli.arguments import CompetitionFile, EntryName, RehearsedDomain, RehearsedRound
+from orebench.cli.arguments import (
+    CompetitionFile,
+    EntryName,
+    NoSandbox,
+    RehearsedDomain,
+    RehearsedRound,
+    SandboxName,
+    wanted_sandbox,
+)
 from orebench.referee.errors import UserError
 
 
@@ -12,8 +20,13 @@ def train(
     round_name: RehearsedRound = None,
     domain: RehearsedDomain = None,
     debug: Annotated[
-        bool, typer.Option("--debug", help="In the foreground and with no time limit, so breakpoint() works.")
+        bool,
+        typer.Option(
+            "--debug", help="In the foreground with no sandbox or time limit, so breakpoint() works."
+        ),
     ] = False,
+    sandbox: SandboxName = None,
+    no_sandbox: NoSandbox = False,
 ) -> None:
     """Train an entry under a round's budget, into its model/ folder."""
     from orebench.cli.display import Display, say, show_end_of_log
@@ -29,7 +42,15 @@ def train(
     limit = f", for at most {format_duration(seconds)}" if chosen and not debug else ""
     say(f'Training for round "{round_.name}"{" under a practice secret" * round_.retrain}{limit}.')
     with Display(bars=not debug) as display:
-        rehearsed = rehearse_training(competition, round_, found, display, domain=domain, debug=debug)
+        rehearsed = rehearse_training(
+            competition,
+            round_,
+            found,
+            display,
+            domain=domain,
+            debug=debug,
+            sandbox=wanted_sandbox(sandbox, no_sandbox),
+        )
     for training, logs, model in rehearsed:
         if not debug:
             say(f"Log: {logs / 'train.log'}")

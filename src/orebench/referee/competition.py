@@ -33,6 +33,8 @@ class Budget(Table):
     memory: Size = parse_size("16GiB")
     disk: Size = parse_size("16GiB")
     model_size: Size = parse_size("1GiB")
+    file_size: Size = parse_size("15MB")
+    processes: Annotated[int, Field(ge=16, le=1_000_000)] = 512
     cores: Count = 2
     gpus: Annotated[int, Field(ge=0)] = 0
     envs: Annotated[int, Field(ge=1, le=65_536)] = 256

@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import importlib.util
+import math
 import os
 import re
 import shutil
@@ -17,6 +18,7 @@ from pydantic import Field
 import orebench
 from orebench.referee.competition import Round
 from orebench.referee.errors import RefereeError, UserError, suggestion
+from orebench.referee.requirements import read_requirements
 from orebench.referee.settings import Name, Table, read_settings
 
 PACKAGE = Path(orebench.__file__).parent
@@ -80,11 +82,21 @@ class Entry:
             )
             yield from (parent / name for name in sorted(files) if name not in _NOT_CODE)
 
-    def copy_code(self, target: Path) -> None:
+    def copy_code(self, target: Path, largest_file: float = math.inf) -> None:
         for file in self.code_files():
-            copy = target / file.relative_to(self.folder)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(file, copy)
+            if file.stat().st_size <= largest_file:
+                copy = target / file.relative_to(self.folder)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(file, copy)
+                copy.chmod(0o755 if os.access(file, os.X_OK) else 0o644)
+
+    @property
+    def has_dockerfile(self) -> bool:
+        return (self.folder / "Dockerfile").is_file()
+
+    def requirements(self) -> list[str]:
+        file = self.folder / "requirements.txt"
+        return read_requirements(file) if file.is_file() else []
 
     def fingerprint(self, submitted_round: str | None) -> str:
         """A hash of the code, and of the models for `submitted_round` if the entry brings its own."""
@@ -130,6 +142,9 @@ def find_entry(argument: str) -> Entry:
         folder = Path(argument).resolve()
         if not folder.is_dir():
             raise UserError(_missing_folder(argument, folder))
+    # Reading through a link would put a file of the organiser's into a public error, and a pipe would hang.
+    if (folder / "entry.toml").exists(follow_symlinks=False) and first_irregular([folder / "entry.toml"]):
+        return Entry(folder, builtin, None, "entry.toml is a link or a special file. Only plain files count.")
     try:
         entry = Entry(folder, builtin, read_settings(Manifest, folder / "entry.toml", "entry.toml"))
     except UserError as error:
@@ -163,6 +178,10 @@ def _problem(entry: Entry) -> str:
             ast.parse((entry.folder / "entry.py").read_bytes(), "entry.py")
     except (SyntaxError, RecursionError, MemoryError) as error:
         return f"entry.py is not valid Python: {error}."
+    try:
+        entry.requirements()
+    except UserError as error:
+        return str(error)
     return ""
 
 

@@ -19,6 +19,7 @@ from orebench.referee.scoring import summarise_milestones
 from orebench.referee.server import refuse
 from orebench.referee.serving import share_buffers
 from orebench.referee.session import Job, Session
+from orebench.referee.stopwatch import Stopwatch
 from orebench.referee.tape import Tape
 from orebench.referee.units import format_duration
 from orebench.referee.workspace import staged
@@ -38,6 +39,8 @@ class _Scorer:
         self.rewards, self.first = np.zeros(rows), np.zeros(rows, np.bool)
         self._row_returns, self._row_reached = np.zeros(rows), np.zeros((rows, milestones), np.bool)
         self._next_update = 0.0
+        self.waiting = Stopwatch()
+        """For the entry."""
 
     def refill(self, *, begin: bool = True) -> None:
         begun = self.episodes.refill(lambda: begin and self.episodes.started < self._job.domain.episodes)
@@ -109,9 +112,10 @@ def _play(job: Job, scorer: _Scorer, session: Session, channel: Channel, deadlin
             *((now + timeout, too_slow) if now + timeout < deadline else (deadline, out_of_time))
         )
         try:
-            channel.send(Kind.OK)
-            if channel.receive()[0] is not Kind.STEP:
-                raise WireError("A policy can only step.")
+            with scorer.waiting:
+                channel.send(Kind.OK)
+                if channel.receive()[0] is not Kind.STEP:
+                    raise WireError("A policy can only step.")
             session.expect_by(math.inf, None)
             actions = port.read(episodes.playing)
         except OSError as error:
@@ -143,7 +147,7 @@ def _live(job: Job, scorer: _Scorer, deadline: float) -> None:
     def refuse_to_open(channel: Channel, _: Body) -> None:
         refuse(channel, RuntimeError("There are no environments to make in evaluation."))
 
-    with staged(job.entry, model=job.folder / "model") as workspace:
+    with staged(job.entry, model=job.folder / "model", largest_file=job.largest_file) as workspace:
         session = Session(job, "eval", workspace, samples=0, seconds=deadline - time.monotonic())
         with session.start({Kind.PLAY: play, Kind.OPEN: refuse_to_open}):
             try:
@@ -151,7 +155,9 @@ def _live(job: Job, scorer: _Scorer, deadline: float) -> None:
                 too_slow = EntryError(f"It took longer than the load_time of {format_duration(load_time)}.")
                 limit = session.started_at + load_time
                 session.expect_by(*((limit, too_slow) if limit < deadline else (deadline, _out_of_time(job))))
-                _play(job, scorer, session, _await_policy(session, joined), deadline)
+                with scorer.waiting:
+                    channel = _await_policy(session, joined)
+                _play(job, scorer, session, channel, deadline)
             except _HungUpError:
                 session.ended.wait(2)  # The supervisor may be about to learn why.
                 raise session.error or EntryError("It stopped answering.") from None
@@ -190,4 +196,5 @@ def evaluate(job: Job, failure: EntryError | None = None) -> DomainResult:
         milestones=summarise_milestones(world.traits.milestones, scorer.reached),
         forfeits=list(forfeits.values()),
         eval_seconds=round(time.monotonic() - started_at, 3),
+        eval_entry_seconds=round(scorer.waiting.seconds, 3),
     )

@@ -10,26 +10,34 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
+from typing import NamedTuple
 
 from orebench.referee.entry import Entry
 from orebench.referee.errors import RefereeError, logging_faults
 from orebench.referee.judge import judge
 from orebench.referee.progress import Update, Watcher
 from orebench.referee.results import Result
+from orebench.referee.sandbox.base import Sandbox
 from orebench.referee.stage import Stage
 
 type Outcome = Result | RefereeError
 
 
-def _attempt(stage: Stage, entry: Entry, folder: Path, slot: int, watcher: Watcher) -> Outcome:
+class Case(NamedTuple):
+    entry: Entry
+    folder: Path
+    sandbox: Sandbox
+
+
+def _attempt(stage: Stage, case: Case, slot: int, watcher: Watcher) -> Outcome:
     try:
-        with logging_faults(folder):
-            return judge(stage, entry, folder, slot=slot, watcher=watcher)
+        with logging_faults(case.folder):
+            return judge(stage, *case, slot=slot, watcher=watcher)
     except RefereeError as error:
         return error
 
 
-def _work(stage: Stage, entry: Entry, folder: Path, slot: int, parent: Connection) -> None:
+def _work(stage: Stage, case: Case, slot: int, parent: Connection) -> None:
     def stop_with_parent() -> None:
         with suppress(EOFError, OSError):
             parent.recv()
@@ -39,27 +47,27 @@ def _work(stage: Stage, entry: Entry, folder: Path, slot: int, parent: Connectio
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     signal.signal(signal.SIGINT, lambda *_: None)
     threading.Thread(target=stop_with_parent, daemon=True).start()
-    parent.send(_attempt(stage, entry, folder, slot, parent.send))
+    parent.send(_attempt(stage, case, slot, parent.send))
 
 
 def judge_all(
-    stage: Stage, entries: Sequence[tuple[Entry, Path]], jobs: int, watcher: Watcher
+    stage: Stage, cases: Sequence[Case], jobs: int, watcher: Watcher
 ) -> Generator[tuple[Entry, Outcome]]:
     """Each entry's outcome, as it comes."""
     if jobs == 1:
-        for entry, folder in entries:
-            yield entry, _attempt(stage, entry, folder, 0, watcher)
+        for case in cases:
+            yield case.entry, _attempt(stage, case, 0, watcher)
         return
-    context, waiting = multiprocessing.get_context("spawn"), list(entries)
+    context, waiting = multiprocessing.get_context("spawn"), list(cases)
     running: dict[Connection, tuple[Entry, int, BaseProcess]] = {}
     try:
         while waiting or running:
             for slot in sorted(set(range(jobs)) - {slot for _, slot, _ in running.values()})[: len(waiting)]:
-                (entry, folder), (ours, theirs) = waiting.pop(0), context.Pipe()
-                process = context.Process(target=_work, args=(stage, entry, folder, slot, theirs))
+                case, (ours, theirs) = waiting.pop(0), context.Pipe()
+                process = context.Process(target=_work, args=(stage, case, slot, theirs))
                 process.start()
                 theirs.close()
-                running[ours] = entry, slot, process
+                running[ours] = case.entry, slot, process
             for connection in wait(list(running)):
                 assert isinstance(connection, Connection)
                 try:

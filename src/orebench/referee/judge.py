@@ -10,13 +10,14 @@ from orebench.referee.evaluation import evaluate
 from orebench.referee.machine import share
 from orebench.referee.progress import Update, Watcher, ignore
 from orebench.referee.results import DomainResult, Result, Scale, Training
+from orebench.referee.sandbox.base import Sandbox
 from orebench.referee.scoring import normalised, score
 from orebench.referee.session import Job
 from orebench.referee.stage import Stage
 from orebench.referee.training import train
 from orebench.referee.units import format_size
 from orebench.referee.video import film_best_episode
-from orebench.referee.workspace import check_model
+from orebench.referee.workspace import check_model, copy_model
 
 
 def is_trained_here(stage: Stage, entry: Entry) -> bool:
@@ -28,6 +29,7 @@ def judge(
     stage: Stage,
     entry: Entry,
     folder: Path,
+    sandbox: Sandbox,
     *,
     slot: int = 0,
     watcher: Watcher = ignore,
@@ -56,10 +58,11 @@ def judge(
                 _ = world.traits
         mine = share(stage.round.budget, slot)
         jobs = [
-            Job(entry, stage.round, domain, folder / domain_folder(domain.index), mine, watcher)
+            Job(entry, stage.round, domain, folder / domain_folder(domain.index), mine, watcher, sandbox)
             for domain in stage.domains
         ]
         result = _verdict(jobs, [_obtain_model(job, submitted=submitted) for job in jobs], scales)
+        result.sandbox, result.limits = sandbox.name, sandbox.limits_by()
     result.write(verdict)
     return result
 
@@ -69,16 +72,20 @@ def _obtain_model(job: Job, *, submitted: bool) -> Training:
     if kept.exists():
         return Training.read(kept)
     # Whatever is here is from a training that was interrupted.
+    attempts = job.folder / "attempts"
+    interruptions = attempts.stat().st_size if attempts.exists() else 0
     shutil.rmtree(job.folder, ignore_errors=True)
     job.folder.mkdir(parents=True)
-    disk = job.domain.budget.disk
-    if sum(file.stat().st_size for file in job.entry.code_files()) > disk:
+    attempts.write_bytes(b"." * (interruptions + 1))
+    disk, sizes = job.domain.budget.disk, (file.stat().st_size for file in job.entry.code_files())
+    if sum(size for size in sizes if size <= job.largest_file) > disk:
         training = Training(reason=f"Its files are over the disk limit of {format_size(disk)}.")
     elif submitted:
         training = _take_submitted_model(job)
         job.entry.check_unchanged()
     else:
         training = train(job)
+    training.interruptions = interruptions
     training.write(kept)
     return training
 
@@ -94,7 +101,7 @@ def _take_submitted_model(job: Job) -> Training:
         check_model(model, job.domain.budget.model_size)
     except EntryError as error:
         return Training(reason=error.reason, detail=error.detail)
-    shutil.copytree(model, job.folder / "model")
+    copy_model(model, job.folder / "model")
     return Training()
 
 
@@ -127,6 +134,8 @@ def _verdict(jobs: list[Job], trainings: list[Training], scales: list[Scale | No
 
 def _with_training(played: DomainResult, training: Training) -> DomainResult:
     played.train_seconds, played.samples_used = training.seconds, training.samples_used
+    played.train_entry_seconds = round(training.seconds - training.simulating_seconds, 3)
+    played.interruptions = training.interruptions
     return played
 
 

@@ -32,8 +32,7 @@ def describe_machine() -> str:
         f"Cores: {len(available_cores())}. GPUs: {len(available_gpus())}. "
         f"Memory: {format_size(psutil.virtual_memory().total)}. "
         f"Free disk: {format_size(shutil.disk_usage(Path.cwd()).free)}.\n"
-        f"Python {platform.python_version()}. Extras installed: {', '.join(extras) or 'none'}.\n"
-        "Entries are not sandboxed: they can do whatever your account can."
+        f"Python {platform.python_version()}. Extras installed: {', '.join(extras) or 'none'}."
     )
 
 

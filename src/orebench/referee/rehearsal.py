@@ -12,11 +12,13 @@ import platformdirs
 from orebench.referee.checks import check_stages
 from orebench.referee.competition import Competition, Round
 from orebench.referee.entry import PACKAGE, Entry, domain_folder, require_extras
-from orebench.referee.errors import UserError, logging_faults
+from orebench.referee.errors import EntryError, UserError, logging_faults
 from orebench.referee.judge import judge
 from orebench.referee.machine import share
 from orebench.referee.progress import Watcher
 from orebench.referee.results import Result, Training
+from orebench.referee.sandbox.base import Sandbox
+from orebench.referee.sandbox.choosing import choose_sandbox, equip
 from orebench.referee.secret import PRACTICE
 from orebench.referee.session import Job
 from orebench.referee.stage import Stage, set_stage
@@ -50,6 +52,14 @@ def _prepare(
     return staged(_demos_cache(competition, round_))
 
 
+def _sandbox(entry: Entry, wanted: str | None, watcher: Watcher) -> Sandbox:
+    """The real round's where one works, so that a rehearsal shows what the entry cannot reach."""
+    try:
+        return equip(choose_sandbox(entry, wanted, trusted=True), entry, watcher)
+    except EntryError as error:
+        raise UserError(f"{entry.folder} would be rejected. {error}") from error
+
+
 def scratch_folder(entry: Entry, round_: Round, phase: str) -> Path:
     """An empty folder for the logs of a rehearsal. It replaces the last one's."""
     if entry.builtin:
@@ -74,6 +84,7 @@ def rehearse_training(
     *,
     domain: int | None = None,
     debug: bool = False,
+    sandbox: str | None = None,
 ) -> list[Rehearsed]:
     """Replace the entry's model for each domain on which training succeeds. Stops at the first failure."""
     if entry.builtin:
@@ -82,6 +93,7 @@ def rehearse_training(
             f"orebench new my-entry --from {entry.folder.name}"
         )
     stage = _prepare(competition, round_, entry, watcher, domain)
+    chosen = _sandbox(entry, "none" if debug else sandbox, watcher)
     stage.record_demonstrations(watcher)
     rehearsed = []
     for each in stage.domains:
@@ -89,7 +101,7 @@ def rehearse_training(
         folder = scratch_folder(entry, round_, "-".join(["train", *several]))
         model = entry.submitted_model(round_.name, each.index)
         with logging_faults(folder):
-            training = train(Job(entry, round_, each, folder, share(round_.budget), watcher, debug))
+            training = train(Job(entry, round_, each, folder, share(round_.budget), watcher, chosen, debug))
         rehearsed.append(Rehearsed(training, folder, model))
         if training.reason:
             break
@@ -101,11 +113,17 @@ def rehearse_training(
 
 
 def rehearse_evaluation(
-    competition: Competition, round_: Round, entry: Entry, watcher: Watcher, *, domain: int | None = None
+    competition: Competition,
+    round_: Round,
+    entry: Entry,
+    watcher: Watcher,
+    *,
+    domain: int | None = None,
+    sandbox: str | None = None,
 ) -> tuple[Result, list[Path]]:
     """Score the models that the entry has for the round. Also returns each domain's folder of logs."""
     stage = _prepare(competition, round_, entry, watcher, domain)
-    folder = scratch_folder(entry, round_, "evaluate")
+    chosen, folder = _sandbox(entry, sandbox, watcher), scratch_folder(entry, round_, "evaluate")
     with logging_faults(folder):
-        result = judge(stage, entry, folder, watcher=watcher, rehearsal=True)
+        result = judge(stage, entry, folder, chosen, watcher=watcher, rehearsal=True)
     return result, [folder / domain_folder(each.index) for each in stage.domains]

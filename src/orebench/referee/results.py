@@ -26,6 +26,9 @@ class Training(Record):
 
     samples_used: int = 0
     seconds: float = 0.0
+    simulating_seconds: float = 0.0
+    interruptions: int = 0
+    """How often a fault of ours made it start afresh."""
     reason: str = ""
     detail: str = ""
 
@@ -67,6 +70,10 @@ class DomainResult(Record):
     forfeits: list[Forfeit] = []
     train_seconds: float = 0.0
     eval_seconds: float = 0.0
+    train_entry_seconds: float = 0.0
+    eval_entry_seconds: float = 0.0
+    """These two are the entry's part of those times. The rest is the referee's."""
+    interruptions: int = 0
     video: Video | None = None
 
 
@@ -84,6 +91,9 @@ class Result(Record):
     interval: tuple[float, float] | None = None
     samples_used: int = 0
     forfeited: int = 0
+    sandbox: str | None = None
+    limits: str | None = None
+    """What isolated it, and what enforced its limits, if it ran."""
     domains: list[DomainResult] = []
 
 

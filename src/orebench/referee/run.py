@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -11,8 +11,8 @@ from pathlib import Path
 from orebench.referee.checks import check_stages
 from orebench.referee.competition import Competition
 from orebench.referee.entry import Entry, require_extras
-from orebench.referee.errors import RefereeError, UserError
-from orebench.referee.jobs import judge_all
+from orebench.referee.errors import EntryError, RefereeError, UserError
+from orebench.referee.jobs import Case, judge_all
 from orebench.referee.judge import is_trained_here
 from orebench.referee.machine import available_cores, available_gpus
 from orebench.referee.progress import Watcher, ignore
@@ -20,6 +20,11 @@ from orebench.referee.recording import summarise
 from orebench.referee.report import publish
 from orebench.referee.report.document import Document
 from orebench.referee.report.variant import Variant, has_variant_page
+from orebench.referee.sandbox.base import Sandbox
+from orebench.referee.sandbox.bubblewrap import Bubblewrap
+from orebench.referee.sandbox.choosing import choose_sandbox, equip
+from orebench.referee.sandbox.local import NoSandbox
+from orebench.referee.sandbox.view import require_out_of_view
 from orebench.referee.secret import Secret
 from orebench.referee.stage import Stage, set_stage
 from orebench.referee.store import Store
@@ -70,9 +75,21 @@ def _notices(stages: Sequence[Stage], entries: Sequence[Entry], jobs: int) -> li
                     f'Round "{stage.round.name}" wants {wanted} {what}, and this machine has {found}. '
                     "Entries will get less done in their time."
                 )
-    if not all(entry.builtin for entry in entries):
-        notices.append("Entries are not sandboxed: they can do whatever your account can.")
     return notices
+
+
+def _equipped(
+    entries: Sequence[Entry], sandboxes: dict[Path, Sandbox], watcher: Watcher, say: Callable[[str], None]
+) -> Iterator[Entry]:
+    """Updates `sandboxes`. An entry whose requirements cannot be installed is rejected, and can be mended."""
+    for entry in entries:
+        try:
+            if not entry.problem:
+                sandboxes[entry.folder] = equip(sandboxes[entry.folder], entry, watcher)
+        except EntryError as error:
+            entry = replace(entry, problem=str(error))
+            say(f'"{entry.name}" is rejected. {error}')
+        yield entry
 
 
 def run(
@@ -82,10 +99,15 @@ def run(
     *,
     secret: Secret | None = None,
     jobs: int = 1,
+    sandbox: str | None = None,
+    trusted: bool = False,
     watcher: Watcher = ignore,
     say: Callable[[str], None] = lambda _: None,
 ) -> Document:
-    """Returns the organiser's results. After a fault of ours it judges the other entries, then raises."""
+    """Returns the organiser's results. After a fault of ours it judges the other entries, then raises.
+
+    `sandbox` names one, or is "none". Without it, only bundled or `trusted` entries run where none works.
+    """
     store = Store(out)
     names = Counter(entry.name for entry in entries)
     entries = [replace(entry, ambiguous=names[entry.name] > 1) for entry in entries]
@@ -105,7 +127,17 @@ def run(
         say(f"Worst case: {format_duration(seconds)} to train and evaluate, plus demonstrations and videos.")
     for notice in _notices(stages, entries, jobs):
         say(notice)
+    due = {entry.name: entry for stage in stages for entry in waiting(stage)}
+    sandboxes = {entry.folder: choose_sandbox(entry, sandbox, trusted=trusted) for entry in due.values()}
+    if Bubblewrap() in sandboxes.values():
+        require_out_of_view(
+            [out, competition.path, *(entry.folder for entry in entries if not entry.builtin)]
+        )
+    if any(sandboxes[entry.folder] == NoSandbox() and not entry.problem for entry in due.values()):
+        say("Entries are not sandboxed: they can do whatever your account can.")
     check_stages(stages, watcher)
+    due = {entry.name: entry for entry in _equipped(list(due.values()), sandboxes, watcher, say)}
+    entries = [due.get(entry.name, entry) for entry in entries]
     faults = []
     with store.locked():
         record = store.admit(competition, entries, store.master_secret(master))
@@ -132,7 +164,10 @@ def run(
             admitted = (
                 entry.admitted_to(stage.round, kept.entrants[entry.name].fingerprint) for entry in pending
             )
-            work = [(entry, store.entry_folder(kept.name, entry.name)) for entry in admitted]
+            work = [
+                Case(entry, store.entry_folder(kept.name, entry.name), sandboxes[entry.folder])
+                for entry in admitted
+            ]
             with closing(judge_all(stage, work, jobs, watcher)) as outcomes:
                 for entry, outcome in outcomes:
                     if isinstance(outcome, RefereeError):

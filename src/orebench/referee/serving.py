@@ -21,6 +21,7 @@ from orebench.kit.wire import HEADER, Body, Channel, Kind, WireError
 from orebench.referee.errors import RefereeError
 from orebench.referee.server import refuse
 from orebench.referee.session import Job
+from orebench.referee.stopwatch import Stopwatch
 from orebench.referee.world import World
 
 _AWAKE_SECONDS = 0.0005
@@ -53,6 +54,7 @@ class Simulators:
     def __init__(self, job: Job, meter: Meter) -> None:
         self._job, self._meter = job, meter
         self._serials = itertools.count()
+        self.stopwatch = Stopwatch()
         self._open = 0
         self._closed_one = threading.Condition()
 
@@ -95,13 +97,12 @@ class Simulators:
 
         with ExitStack() as stack:
             stack.callback(self._release, rows)
-            with _simulating():
+            with _simulating(), self.stopwatch:
                 envs = world.make_encoded(rows, simulator_mode(mode), len(job.share.cores))
             stack.callback(envs.close)
             channel.send(Kind.OK)
-            return _answer(
-                channel, MeteredBatch(envs, mode, share_buffers(world, rows, channel), self._meter, seeds)
-            )
+            batch = MeteredBatch(envs, mode, share_buffers(world, rows, channel), self._meter, seeds)
+            return _answer(channel, batch, self.stopwatch)
 
 
 def _requests(channel: Channel) -> Iterator[Kind]:
@@ -121,14 +122,15 @@ def _requests(channel: Channel) -> Iterator[Kind]:
         yield kind
 
 
-def _answer(channel: Channel, batch: MeteredBatch) -> None:
+def _answer(channel: Channel, batch: MeteredBatch, stopwatch: Stopwatch) -> None:
     requests = {Kind.STEP: batch.step, Kind.RESET: batch.reset}
     done = HEADER.pack(Kind.OK, 0)
     for kind in _requests(channel):
         if (request := requests.get(kind)) is None:
             raise WireError("An environment can only step and reset.")
         try:
-            request()
+            with stopwatch:
+                request()
         except (BudgetExhausted, ActionError, ResetNeeded) as error:
             refuse(channel, error)
         except Exception:

@@ -14,19 +14,17 @@ from orebench.demos.spaces import describe
 from orebench.kit.meter import Meter
 from orebench.kit.shared import create_memory, map_memory
 from orebench.kit.wire import Body, Channel, Kind, WireError
-from orebench.referee import limits
 from orebench.referee.competition import Round
 from orebench.referee.entry import Entry
 from orebench.referee.errors import EntryError, RefereeError
 from orebench.referee.machine import Share
-from orebench.referee.process import EntryProcess
 from orebench.referee.progress import Watcher
+from orebench.referee.sandbox.base import Launch, Sandbox
 from orebench.referee.server import Handler, Server
 from orebench.referee.stage import Domain
 from orebench.referee.workspace import Workspace
 
 _SECONDS_TO_START = 120
-_NO_START = "The program that hosts entries did not start."
 _TICK_SECONDS = 0.05
 _SPARE_CONNECTIONS = 64
 _METRICS_BYTES = 16 * 1024 * 1024
@@ -42,8 +40,14 @@ class Job:
     folder: Path
     share: Share
     watcher: Watcher
+    sandbox: Sandbox
     debug: bool = False
     """In the foreground, and with no limit on time."""
+
+    @property
+    def largest_file(self) -> float:
+        """Of the entry's code. In a retrained round, a larger one could only be a model trained elsewhere."""
+        return self.domain.budget.file_size if self.round.retrain else math.inf
 
     def activity(self, doing: str) -> str:
         place = [self.domain.label] if len(self.round.domains) > 1 else []
@@ -79,15 +83,28 @@ class Session:
         capacity = self._job.domain.budget.envs + _SPARE_CONNECTIONS
         self._server = Server(self._workspace.address, {**ours, **handlers}, capacity, self.end)
         self._workspace.briefing.write_text(json.dumps(self._briefing()))
-        self.expect_by(time.monotonic() + _SECONDS_TO_START, RefereeError(_NO_START))
+        self.expect_by(time.monotonic() + _SECONDS_TO_START, self._no_start("It took too long."))
         log = None if self._job.debug else self._job.folder / f"{self._phase}.log"
-        self._process = EntryProcess(self._workspace, self._job.share, log)
+        job, sandbox = self._job, self._job.sandbox
+        arguments = ["-P", "-m", "orebench.kit.host", str(sandbox.inside(self._workspace).briefing)]
+        try:
+            self._process = sandbox.start(
+                Launch(self._workspace, arguments, job.share, job.domain.budget, log)
+            )
+        except BaseException:
+            self._server.close()
+            raise
         self._supervisor = threading.Thread(target=self._supervise, daemon=True)
         self._supervisor.start()
         return self
 
+    def _no_start(self, how: str) -> Exception:
+        if self._job.sandbox.runs_entrys_code_first:
+            return EntryError("It did not start with the packages that it asked for.", how)
+        return RefereeError(f"The program that hosts entries did not start. {how}")
+
     def _briefing(self) -> Body:
-        job, workspace = self._job, self._workspace
+        job, workspace = self._job, self._job.sandbox.inside(self._workspace)
         return {
             "phase": self._phase,
             "timed": not job.debug,
@@ -127,23 +144,16 @@ class Session:
         self._greeted.set()
 
     def _supervise(self) -> None:
-        next_poll = time.monotonic() + limits.POLL_SECONDS
         while not self.ended.wait(_TICK_SECONDS):
             try:
                 now, (deadline, overdue) = time.monotonic(), self._deadline
                 if now > deadline:
                     self.end(overdue)
-                elif ending := self._process.ending():
+                ending = self._process.ending()
+                self._process.check_limits(now=bool(ending))
+                if ending:
                     started = self.started_at < math.inf
-                    self.end(
-                        EntryError("It crashed.", ending)
-                        if started
-                        else RefereeError(f"{_NO_START} {ending}")
-                    )
-                elif now > next_poll:
-                    next_poll, members = now + limits.POLL_SECONDS, self._process.members()
-                    limits.keep_on_cores(members, self._job.share.cores)
-                    limits.check_limits(members, self._workspace, self._job.domain.budget)
+                    self.end(EntryError("It crashed.", ending) if started else self._no_start(ending))
             except Exception as error:
                 self.end(error)
         self._process.kill()
@@ -176,6 +186,8 @@ class Session:
         channel.send(Kind.OK)
 
     def _finish(self, channel: Channel, outcome: Body) -> None:
+        # An entry that hits a hard limit crashes, and the limit is the better reason.
+        self._process.check_limits(now=True)
         detail = "".join(
             letter if letter.isprintable() else " " for letter in str(outcome.get("error"))[:1000]
         )

@@ -55,15 +55,20 @@ def _describe(error: ErrorDetails) -> str:
     return f"{place.removeprefix(', ')}: {problem}" if place else problem
 
 
-def read_settings[T: Table](model: type[T], path: Path, shown_as: str) -> T:
+def read_text(path: Path, shown_as: str) -> str:
     try:
         if path.stat().st_size > _LARGEST_FILE:
             raise UserError(f"{shown_as} is over the limit of 1MiB.")
-        return model.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise UserError(f"Cannot read {shown_as}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise UserError(f"{shown_as} is not UTF-8 text. Save it with the encoding UTF-8.") from error
+
+
+def read_settings[T: Table](model: type[T], path: Path, shown_as: str) -> T:
+    try:
+        return model.model_validate(tomllib.loads(read_text(path, shown_as)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UserError(f"{shown_as} is not valid TOML: {error}.") from error
     except ValidationError as error:

@@ -1,7 +1,7 @@
 """The training phase: the entry drives, and the referee serves it metered environments."""
 
-import shutil
 import signal
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -12,8 +12,8 @@ from orebench.referee.progress import Update
 from orebench.referee.results import Training
 from orebench.referee.serving import Simulators
 from orebench.referee.session import Job, Session
-from orebench.referee.units import format_duration
-from orebench.referee.workspace import check_model, staged
+from orebench.referee.units import format_duration, format_size
+from orebench.referee.workspace import check_model, copy_model, staged
 
 _UPDATE_SECONDS = 0.25
 _IDLE_SECONDS = 10.0
@@ -55,25 +55,39 @@ def _wait(job: Job, session: Session) -> None:
         job.watcher(Update(job.activity("training"), min(fraction, 1), ", ".join(notes)))
 
 
+def _say_what_is_left_out(job: Job) -> None:
+    for file in job.entry.code_files():
+        if file.stat().st_size > job.largest_file:
+            name, limit = file.relative_to(job.entry.folder), format_size(job.domain.budget.file_size)
+            with nullcontext(sys.stderr) if job.debug else (job.folder / "train.log").open("a") as log:
+                print(f"Left out, as it is over the file_size limit of {limit}: {str(name)!a}", file=log)
+
+
 def train(job: Job) -> Training:
     """Train from scratch. Unless the result has a reason, the model is then in the job's folder."""
     budget = job.domain.budget
     samples = budget.samples if job.entry.manifest and job.entry.manifest.track == "rl+il" else 0
     job.watcher(Update(job.activity("training"), 0))
-    with staged(job.entry, demos=job.domain.demos) as workspace:
+    _say_what_is_left_out(job)
+    with staged(job.entry, demos=job.domain.demos, largest_file=job.largest_file) as workspace:
         session = Session(job, "train", workspace, samples=samples, seconds=budget.train_time)
+        simulators = Simulators(job, session.meter)
         with (
-            session.start({Kind.OPEN: Simulators(job, session.meter).serve}),
+            session.start({Kind.OPEN: simulators.serve}),
             _leaving_ctrl_c_to_the_entry() if job.debug else nullcontext(),
         ):
             _wait(job, session)
             seconds = max(0.0, time.monotonic() - session.started_at)
-        training = Training(samples_used=session.meter.used, seconds=round(seconds, 3))
+        training = Training(
+            samples_used=session.meter.used,
+            seconds=round(seconds, 3),
+            simulating_seconds=round(min(simulators.stopwatch.seconds, seconds), 3),
+        )
         try:
             if session.error:
                 raise session.error
             check_model(workspace.model, budget.model_size)
-            shutil.move(workspace.model, job.folder / "model")
+            copy_model(workspace.model, job.folder / "model")
         except EntryError as error:
             training.reason, training.detail = f"Training failed. {error.reason}", error.detail
     note = "failed" if training.reason else f"{training.samples_used:,} samples"

@@ -53,7 +53,9 @@ def format_duration(seconds: float) -> str:
 
 
 def format_size(size: int) -> str:
-    unit = next((unit for unit in ("TiB", "GiB", "MiB", "KiB") if size >= _BYTES[unit]), "B")
+    was_decimal = size % 1000 == 0 and size % 2**20 != 0 and len(str(size).rstrip("0")) <= 3
+    units = ("TB", "GB", "MB", "kB") if was_decimal else ("TiB", "GiB", "MiB", "KiB")
+    unit = next((unit for unit in units if size >= _BYTES[unit]), "B")
     return f"{size / _BYTES[unit]:.4g}{unit}"
 
 

@@ -1,11 +1,13 @@
 """The folder that an entry's process lives in. It holds everything that the entry is meant to see."""
 
+import errno
+import itertools
+import math
 import os
 import shutil
-import stat
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +18,8 @@ from orebench.referee.units import format_size
 _SUBPACKAGES = ("kit", "agents", "demos")
 _MODULES = ("__init__.py", "wrappers.py")
 _LONGEST_SOCKET_PATH = 103  # On macOS. Linux allows four bytes more.
+_LONGEST_MODEL_PATH = 400
+_BLOCK = 4096
 
 
 @dataclass(frozen=True)
@@ -35,66 +39,105 @@ class Workspace:
         return self.root / "lib"
 
     @property
+    def own(self) -> Path:
+        """All that the entry can write to."""
+        return self.root / "own"
+
+    @property
     def code(self) -> Path:
-        return self.root / "entry"
+        return self.own / "entry"
 
     @property
     def model(self) -> Path:
-        return self.root / "model"
+        return self.own / "model"
 
     @property
     def home(self) -> Path:
-        return self.root / "tmp"
+        return self.own / "home"
+
+    @property
+    def scratch(self) -> Path:
+        """A sandbox's /tmp."""
+        return self.own / "tmp"
 
     def demos(self, task_index: int) -> Path:
         return self.root / f"demos-{task_index}"
 
+    def datasets(self) -> list[Path]:
+        return [link.resolve() for link in self.root.glob("demos-*")]
+
     def disk_used(self) -> int:
-        return sum(size_on_disk(folder) for folder in (self.code, self.model, self.home))
+        return size_on_disk(self.own, _BLOCK)
 
 
 @contextmanager
-def staged(entry: Entry, model: Path | None = None, demos: Sequence[Path | None] = ()) -> Iterator[Workspace]:
-    """A new workspace, with copies of the entry's code and of `model`, and a link to each task's `demos`."""
+def empty_workspace(demos: Sequence[Path] = ()) -> Iterator[Workspace]:
+    """With the part of Orebench that entries get, and a link to each task's `demos`."""
     with tempfile.TemporaryDirectory(prefix="orebench-") as root:
         workspace = Workspace(Path(root))
         if len(os.fsencode(workspace.address)) > _LONGEST_SOCKET_PATH:
             raise RefereeError("The temporary folder's path is too long for a socket. Set a shorter TMPDIR.")
-        # This copy comes first on the path, so the simulators and the referee cannot be imported.
         package = workspace.library / "orebench"
         for name in _SUBPACKAGES:
             shutil.copytree(PACKAGE / name, package / name)
         for name in _MODULES:
             shutil.copy2(PACKAGE / name, package)
-        entry.copy_code(workspace.code)
-        entry.check_unchanged()
-        workspace.home.mkdir()
-        workspace.model.mkdir()
-        if model is not None:
-            shutil.copytree(model, workspace.model, dirs_exist_ok=True)
+        for folder in (workspace.code, workspace.model, workspace.home, workspace.scratch):
+            folder.mkdir(parents=True)
         for index, dataset in enumerate(demos):
-            if dataset is not None:
-                workspace.demos(index).symlink_to(dataset.absolute())
+            workspace.demos(index).symlink_to(dataset.absolute())
         yield workspace
 
 
-def size_on_disk(folder: Path) -> int:
-    """Bytes in the files under a folder that may be changing meanwhile."""
+@contextmanager
+def staged(
+    entry: Entry, model: Path | None = None, demos: Sequence[Path] = (), largest_file: float = math.inf
+) -> Iterator[Workspace]:
+    """A new workspace, with copies of the entry's code and of `model`."""
+    with empty_workspace(demos) as workspace:
+        entry.copy_code(workspace.code, largest_file)
+        entry.check_unchanged()
+        if model is not None:
+            shutil.copytree(model, workspace.model, dirs_exist_ok=True)
+        yield workspace
+
+
+def _refuse_unreadable(error: OSError) -> None:
+    if error.errno in (errno.EACCES, errno.ENAMETOOLONG):
+        raise EntryError("It made a folder that cannot be looked into.", error.strerror or "")
+
+
+def size_on_disk(folder: Path, least: int = 0) -> int:
+    """Bytes under a folder that may be changing meanwhile. Each file and folder counts at `least`."""
     total = 0
-    for parent, _, files in folder.walk():
+    for parent, folders, files in folder.walk(on_error=_refuse_unreadable):
+        total += least * len(folders)
         for name in files:
-            with suppress(OSError):
-                status = (parent / name).lstat()
-                total += status.st_size * stat.S_ISREG(status.st_mode)
+            try:
+                total += max((parent / name).lstat().st_size, least)
+            except OSError as error:
+                _refuse_unreadable(error)
     return total
 
 
 def check_model(folder: Path, limit: int) -> None:
-    if not folder.exists():
+    if not folder.exists(follow_symlinks=False) or folder.is_file(follow_symlinks=False):
         raise EntryError("It removed model_dir.")
-    if (odd := first_irregular([folder, *folder.rglob("*")])) is not None:
-        raise EntryError("Its model holds a link or a special file.", repr(odd.name))
-    if (size := size_on_disk(folder)) > limit:
+    size = 0 if first_irregular([folder]) else size_on_disk(folder)
+    for path in itertools.chain([folder], folder.rglob("*")):
+        if first_irregular([path]):
+            raise EntryError("Its model holds a link or a special file.", repr(path.name))
+        if not os.access(path, os.R_OK) or len(os.fsencode(path.relative_to(folder))) > _LONGEST_MODEL_PATH:
+            raise EntryError("Its model holds a file that cannot be read, or lies too deep.", repr(path.name))
+    if size > limit:
         raise EntryError(
             f"Its model is over the model_size limit of {format_size(limit)}.", f"It is {format_size(size)}."
         )
+
+
+def copy_model(folder: Path, target: Path) -> None:
+    """Of one that has been checked. Owners and modes do not carry over."""
+    for parent, _, files in folder.walk():
+        (copy := target / parent.relative_to(folder)).mkdir()
+        for name in files:
+            shutil.copyfile(parent / name, copy / name)

@@ -26,7 +26,6 @@ def build_document(store: Store, *, organiser: bool) -> Document:
         "format": 1,
         "name": record.name,
         "audience": "organiser" if organiser else "public",
-        "sandboxed": False,
         "rounds": [_round(store, round_, organiser) for round_ in record.rounds],
     }
 
@@ -56,7 +55,7 @@ def _domain(domain: DomainRecord, detailed: bool) -> Document:
 
 
 def _entry(store: Store, round_: RoundRecord, result: Result, rank: int | None, detailed: bool) -> Document:
-    shown = _PUBLIC_WHILE_HIDDEN | {"authors", "description"}
+    shown = _PUBLIC_WHILE_HIDDEN | {"authors", "description", "sandbox", "limits"}
     if result.reason:
         shown |= {"reason", "detail"} if detailed else {"reason"}
 

@@ -1,9 +1,9 @@
 """Runs a command, and makes sure that nothing it started outlives it or the referee.
 
-    python warden.py LIFELINE CORES WORKSPACE COMMAND...
+    python warden.py LIFELINE CORES WORKSPACE CGROUP COMMAND...
 
 LIFELINE is the reading end of a pipe whose other end only the referee holds, so it closes however the
-referee ends. A referee that was killed cannot remove WORKSPACE, so the warden does.
+referee ends. A referee that was killed cannot remove WORKSPACE, so the warden does. CGROUP may be empty.
 
 This is a script: importing Orebench would slow every entry's start.
 """
@@ -16,6 +16,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -31,7 +32,14 @@ def _kill_descendants() -> None:
             os.wait()
 
 
-def main(lifeline: str, cores: str, workspace: str, *command: str) -> int:
+def main(lifeline: str, cores: str, workspace: str, cgroup: str, *command: str) -> int:
+    def confine() -> None:
+        if cgroup:
+            Path(cgroup, "cgroup.procs").write_text("0")
+        # If the machine runs out of memory, the kernel then kills the entry and not the referee.
+        with suppress(OSError):
+            Path("/proc/self/oom_score_adj").write_text("1000")
+
     referee = os.getppid()
     if sys.platform == "linux":
         # Orphans become our children, not init's, so a daemon cannot slip away.
@@ -40,7 +48,8 @@ def main(lifeline: str, cores: str, workspace: str, *command: str) -> int:
     # Handlers rather than SIG_IGN, which the command would inherit.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: None)
-    child = subprocess.Popen(command)
+    os.set_inheritable(int(lifeline), False)
+    child = subprocess.Popen(command, close_fds=False, preexec_fn=confine)
 
     def kill_when_cut() -> None:
         os.read(int(lifeline), 1)
@@ -54,6 +63,8 @@ def main(lifeline: str, cores: str, workspace: str, *command: str) -> int:
     _kill_descendants()
     if os.getppid() != referee:
         shutil.rmtree(workspace, ignore_errors=True)
+        with suppress(OSError):
+            Path(cgroup or workspace).rmdir()
     child.returncode = os.waitstatus_to_exitcode(status)
     return child.returncode if child.returncode >= 0 else 128 - child.returncode
 

@@ -1,0 +1,1 @@
+"""Running an entry's code where it can do no harm."""

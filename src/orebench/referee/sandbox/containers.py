@@ -1,0 +1,5 @@
+"""Isolation by a container engine."""
+
+from orebench.referee.sandbox.base import Sandbox
+
+CONTAINERS: tuple[Sandbox, ...] = ()
