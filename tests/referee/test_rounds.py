@@ -283,10 +283,10 @@ def test_a_changed_dataset_is_not_taken_for_the_old_one(arena, monkeypatch):
     entry = arena.entry("e", "def train(task, model_dir): note(keys=task.demos[0].actions['key'])")
     write_dataset(arena)
     arena.run(competition, arena.entry("other"))
-    rehearse_training(competition, competition.rounds[0], entry, ignore)
+    rehearse_training(competition, competition.rounds[0], entry, ignore, sandbox="none")
     shutil.rmtree(arena.root / "given")
     write_dataset(arena, keys=(1, 1, 1))
-    rehearse_training(competition, competition.rounds[0], entry, ignore)
+    rehearse_training(competition, competition.rounds[0], entry, ignore, sandbox="none")
     assert arena.notes("e") == [{"keys": [2, 0, 1]}, {"keys": [1, 1, 1]}]
     with pytest.raises(UserError, match="changed or removed"):
         arena.run(competition, entry)

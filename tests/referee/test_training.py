@@ -40,7 +40,7 @@ def load(task, model_dir):
             "(model_dir / 'big').write_bytes(bytes(2000))",
             {"model_size": "1kB"},
             "model_size limit",
-            "1.953KiB",
+            "2kB",
         ),
         ("pass", {"disk": "100B"}, "files are over the disk limit", ""),
         ("(model_dir / 'link').symlink_to(__file__)", {}, "link", "'link'"),
