@@ -16,10 +16,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 import orebench
+from orebench.kit.minerl.templates import template_of
+from orebench.referee import minerl_layout
 from orebench.referee.competition import Round
 from orebench.referee.errors import RefereeError, UserError, suggestion
+from orebench.referee.minerl_requirements import minerl_requirements
 from orebench.referee.requirements import read_requirements
-from orebench.referee.settings import Name, Table, read_settings
+from orebench.referee.settings import Name, Table, read_settings, validate
 
 PACKAGE = Path(orebench.__file__).parent
 _BUILTINS = PACKAGE / "agents" / "entries"
@@ -64,6 +67,11 @@ class Entry:
         name = "/".join(self.folder.parts[-2:]) if self.ambiguous else self.folder.name
         return "".join(letter if letter.isprintable() else "?" for letter in name)
 
+    @property
+    def is_minerl(self) -> bool:
+        """Whether it is in the layout of one of MineRL's templates."""
+        return template_of(self.folder) is not None
+
     def submitted_models(self, round_name: str) -> Path:
         return self.folder / "model" / round_name
 
@@ -72,12 +80,17 @@ class Entry:
 
     def code_files(self) -> Iterator[Path]:
         """Everything but models, caches and virtual environments, in a fixed order."""
+        if not self.is_minerl:
+            return self._files(but=self.folder / "model")
+        return (file for file in self._files() if minerl_layout.is_code(file.relative_to(self.folder)))
+
+    def _files(self, but: Path | None = None) -> Iterator[Path]:
         for parent, folders, files in self.folder.walk():
             folders[:] = sorted(
                 name
                 for name in folders
                 if name not in _NOT_CODE
-                and parent / name != self.folder / "model"
+                and parent / name != but
                 and not (parent / name / "pyvenv.cfg").exists()
             )
             yield from (parent / name for name in sorted(files) if name not in _NOT_CODE)
@@ -92,9 +105,12 @@ class Entry:
 
     @property
     def has_dockerfile(self) -> bool:
-        return (self.folder / "Dockerfile").is_file()
+        """That of a MineRL entry builds the old Python and Minecraft, and so does not count."""
+        return (self.folder / "Dockerfile").is_file() and not self.is_minerl
 
     def requirements(self) -> list[str]:
+        if self.is_minerl:
+            return minerl_requirements(self.folder, self.code_files())
         file = self.folder / "requirements.txt"
         return read_requirements(file) if file.is_file() else []
 
@@ -142,14 +158,23 @@ def find_entry(argument: str) -> Entry:
         folder = Path(argument).resolve()
         if not folder.is_dir():
             raise UserError(_missing_folder(argument, folder))
-    # Reading through a link would put a file of the organiser's into a public error, and a pipe would hang.
-    if (folder / "entry.toml").exists(follow_symlinks=False) and first_irregular([folder / "entry.toml"]):
-        return Entry(folder, builtin, None, "entry.toml is a link or a special file. Only plain files count.")
     try:
-        entry = Entry(folder, builtin, read_settings(Manifest, folder / "entry.toml", "entry.toml"))
+        entry = Entry(folder, builtin, _read_manifest(folder))
     except UserError as error:
         return Entry(folder, builtin, None, str(error))
     return Entry(folder, builtin, entry.manifest, _problem(entry))
+
+
+def _read_manifest(folder: Path) -> Manifest:
+    file = folder / "entry.toml"
+    if template_of(folder) and not file.exists(follow_symlinks=False):
+        file = folder / minerl_layout.MANIFEST
+    # Reading through a link would put a file of the organiser's into a public error, and a pipe would hang.
+    if file.exists(follow_symlinks=False) and first_irregular([file]):
+        raise UserError(f"{file.name} is a link or a special file. Only plain files count.")
+    if file.name == minerl_layout.MANIFEST:
+        return validate(Manifest, minerl_layout.manifest_fields(folder), file.name)
+    return read_settings(Manifest, file, file.name)
 
 
 def _missing_folder(argument: str, folder: Path) -> str:
@@ -166,18 +191,21 @@ def _missing_folder(argument: str, folder: Path) -> str:
 
 
 def _problem(entry: Entry) -> str:
-    if not (entry.folder / "entry.py").is_file():
-        return "The folder has no entry.py."
+    scripts = [f"{module}.py" for module in template_of(entry.folder) or ["entry"]]
+    for script in scripts:
+        if not (entry.folder / script).is_file():
+            return f"The folder has no {script}."
     if (odd := first_irregular(entry.code_files())) is not None:
         return f"{str(odd.relative_to(entry.folder))!r} is a link or a special file. Only plain files count."
     for file in entry.code_files():
         if not os.access(file, os.R_OK):
             return f"{str(file.relative_to(entry.folder))!r} cannot be read."
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse((entry.folder / "entry.py").read_bytes(), "entry.py")
-    except (SyntaxError, RecursionError, MemoryError) as error:
-        return f"entry.py is not valid Python: {error}."
+    for script in scripts:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                ast.parse((entry.folder / script).read_bytes(), script)
+        except (SyntaxError, RecursionError, MemoryError) as error:
+            return f"{script} is not valid Python: {error}."
     try:
         entry.requirements()
     except UserError as error:

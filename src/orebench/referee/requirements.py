@@ -9,7 +9,7 @@ from packaging.utils import canonicalize_name
 from orebench.referee.errors import UserError
 from orebench.referee.settings import read_text
 
-_MOST = 500
+MOST_PACKAGES = 500
 
 
 def read_requirements(file: Path) -> list[str]:
@@ -29,6 +29,6 @@ def read_requirements(file: Path) -> list[str]:
             )
         if canonicalize_name(requirement.name) != "orebench":
             requirements.append(str(requirement))
-    if len(requirements) > _MOST:
-        raise UserError(f"{file.name} names more than {_MOST} packages.")
+    if len(requirements) > MOST_PACKAGES:
+        raise UserError(f"{file.name} names more than {MOST_PACKAGES} packages.")
     return requirements

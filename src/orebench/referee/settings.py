@@ -68,8 +68,13 @@ def read_text(path: Path, shown_as: str) -> str:
 
 def read_settings[T: Table](model: type[T], path: Path, shown_as: str) -> T:
     try:
-        return model.model_validate(tomllib.loads(read_text(path, shown_as)))
+        return validate(model, tomllib.loads(read_text(path, shown_as)), shown_as)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UserError(f"{shown_as} is not valid TOML: {error}.") from error
+
+
+def validate[T: Table](model: type[T], table: dict[str, Any], shown_as: str) -> T:
+    try:
+        return model.model_validate(table)
     except ValidationError as error:
         raise UserError(f"{shown_as}: {_describe(error.errors()[0])}") from error
