@@ -5,7 +5,6 @@ Words on the command line choose the rows whose names hold any of them.
 
 import os
 import platform
-import statistics
 import sys
 from functools import partial
 
@@ -15,20 +14,11 @@ import mazes
 import scenes
 import through_referee
 from replays import replay_batch, replay_single
-from timing import Comparison, Side, against
+from timing import Side, against
 from workloads import random_batch, random_single, vizdoom
 
-REFEREE_TURNS, REFEREE_SECONDS = 5, 2.0
 ROW = "{:<46}{:>11}  {:<18}{:>11}{:>10}{:>6}"
 PEER = Side("ViZDoom", vizdoom, is_peer=True)
-
-
-def referee_rates() -> tuple[float, float]:
-    turns = [
-        (through_referee.from_an_entry(64, REFEREE_SECONDS), through_referee.in_process(64, REFEREE_SECONDS))
-        for _ in range(REFEREE_TURNS)
-    ]
-    return statistics.mean(turn[0] for turn in turns), statistics.mean(turn[1] for turn in turns)
 
 
 def random(size: int, cores: int = 1) -> Side:
@@ -55,7 +45,7 @@ COMPARISONS = (
         against(random(size, 2), Side("One core", partial(random_batch, size, 1)), aim)
         for size, aim in ((64, 1.7), (256, 1.8))
     ),
-    Comparison("Through the referee, batch of 64, two cores", "In one process", referee_rates, 0.8),
+    *through_referee.comparisons(),
     *mazes.comparisons(),
     *datasets.comparisons(),
 )
