@@ -150,3 +150,27 @@ def test_nonsense_on_the_wire_costs_only_that_connection(arena):
     result = arena.run(arena.competition(), arena.entry("noisy", code))["noisy"]
     assert len(arena.notes("noisy")) == 8
     assert (result["status"], result["samples_used"]) == ("scored", 1)
+
+
+@pytest.mark.parametrize("env", ["toy.py:Lamp", "orebench/CartPole-v0", "orebench/GridMaze-v0"])
+def test_a_single_environment_plays_as_a_row_of_a_batch_does(arena, env):
+    code = """
+    def train(task, model_dir):
+        single, batch, ends = task.make(), task.make_vec(2, "Disabled"), 0
+        ours, theirs = single.reset(seed=5)[0], batch.reset(seed=5)[0]
+        for vectors in np.random.default_rng(0).uniform(-1, 1, (210, 2, 64)):
+            assert all(np.array_equal(ours[key], theirs[key][0]) for key in ours)
+            ours, *outcome, _ = single.step({"vector": vectors[0]})
+            theirs, *outcomes, _ = batch.step({"vector": vectors})
+            assert outcome == [each[0] for each in outcomes]
+            if (ended := outcomes[1] | outcomes[2]).any():
+                theirs = batch.reset(options={"reset_mask": ended})[0]
+                ours, ends = single.reset()[0] if ended[0] else ours, ends + ended[0]
+        assert ends
+
+    def load(task, model_dir):
+        return lambda obs, reward, first: {"vector": obs["vector"]}
+    """
+    competition = arena.competition({"env": env}, obfuscate=True, randomize=True, episodes=1)
+    result = arena.run(competition, arena.entry("twins", code))["twins"]
+    assert result["status"] == "scored", result

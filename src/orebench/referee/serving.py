@@ -98,7 +98,7 @@ class Simulators:
         with ExitStack() as stack:
             stack.callback(self._release, rows)
             with _simulating(), self.stopwatch:
-                envs = world.make_encoded(rows, simulator_mode(mode), len(job.share.cores))
+                envs = world.make_metered(rows, simulator_mode(mode), len(job.share.cores))
             stack.callback(envs.close)
             channel.send(Kind.OK)
             batch = MeteredBatch(envs, mode, share_buffers(world, rows, channel), self._meter, seeds)

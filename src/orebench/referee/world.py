@@ -18,6 +18,7 @@ from orebench.referee.codecs import Codec, Plain, Varied
 from orebench.referee.competition import TaskSettings
 from orebench.referee.environments import find_spec
 from orebench.referee.errors import UserError
+from orebench.referee.one_row import OneRow
 from orebench.referee.options import parameters_of
 from orebench.referee.secret import Secret
 
@@ -109,10 +110,17 @@ class World:
         return gymnasium.vector.SyncVectorEnv([lambda: gymnasium.make(self.spec)] * rows, autoreset_mode=mode)
 
     def make_encoded(self, rows: int, mode: AutoresetMode, threads: int) -> Envs:
-        envs = self.make_plain(rows, mode, threads)
-        if self.has_generic_variant:
-            envs = vary(envs, self.variant, self._strengths)
-        return obfuscate(envs, **self._obfuscating, weights=self.traits.weights) if self.obfuscation else envs
+        return self._encoded(self.make_plain(rows, mode, threads))  # type: ignore[no-any-return]
+
+    def make_metered(self, rows: int, mode: AutoresetMode, threads: int) -> Envs:
+        """Encoded, for a `MeteredBatch`."""
+        if rows == 1 and mode is AutoresetMode.DISABLED:
+            return OneRow(self._encoded(gymnasium.make(self.spec)))
+        return self.make_encoded(rows, mode, threads)
+
+    def _encoded(self, env: Any) -> Any:
+        env = vary(env, self.variant, self._strengths) if self.has_generic_variant else env
+        return obfuscate(env, **self._obfuscating, weights=self.traits.weights) if self.obfuscation else env
 
     @property
     def _obfuscating(self) -> dict[str, Any]:
