@@ -1,7 +1,7 @@
 """What to do next, from the first log to the diamond. It is decided afresh at every tick."""
 
 from orebench.kernels import kernel
-from orebench.worlds.numerics import bearing, uniform
+from orebench.worlds.numerics import bearing, below, uniform
 from orebench.worlds.voxel.demonstrator.errands import fetch, is_handy, mine
 from orebench.worlds.voxel.demonstrator.hands import (
     AIMED,
@@ -94,9 +94,13 @@ def _navigate(mind: Mind, player: Player) -> None:
     block = mind.quarry
     point, on_top = point_of(block), above(cell_of(block), 1)
     if not block.known or across_to(player, point) > _HOMING or mind.detours:
-        if not mind.destination.known:
+        if mind.destination.known:
+            roam(mind, player, mind.destination, _FOR_A_LEG)
+            if not (mind.destination.known or block.known):  # the needle lags, and is given time to settle
+                mind.hands.idle_until = mind.tick + below(luck_of(mind), 7, mind.style.deliberation)
+        else:
             _choose_leg(mind, player)
-        roam(mind, player, mind.destination, _FOR_A_LEG)
+            roam(mind, player, mind.destination, _FOR_A_LEG)
         return
     mind.diving = mind.swimming and across_to(player, point) < 1.5 and point[Y] < player.body.position[Y]
     if mind.diving:

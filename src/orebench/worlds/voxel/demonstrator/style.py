@@ -16,9 +16,10 @@ class Style(Record):
     lingering: int  # ticks for which attack stays down between one log and the next
     chopping_distance: float
     sprints: bool
-    planks_wanted: int
+    planks_wanted: int  # or their worth in other wood
     stairs_from: int  # the layer below which digging straight down seems too risky
     torch_spacing: int
+    deliberation: int  # the most ticks for which it stops to read the compass
 
 
 @kernel
@@ -33,6 +34,7 @@ def draw_style(style: Style, seed: int) -> None:
     style.lingering = 20 + below(seed, 7, 40)
     style.chopping_distance = blend(1.2, 1.7, uniform(seed, 8))
     style.sprints = uniform(seed, 9) < 0.5
-    style.planks_wanted = 36 + 4 * below(seed, 10, 2)
+    style.planks_wanted = 44 + 4 * below(seed, 10, 2)
     style.stairs_from = 20 + below(seed, 11, 18)
     style.torch_spacing = 7 + below(seed, 12, 5)
+    style.deliberation = 60 + below(seed, 13, 100)

@@ -40,13 +40,21 @@ from orebench.worlds.voxel.tables.items import Item
 from orebench.worlds.voxel.tables.recipes import RECIPES
 from orebench.worlds.voxel.terrain.window import Cell
 
-_SHOPPING_LIST = tuple(
-    Item[name].value
-    for name in (
-        *("PLANKS", "STICK", "CRAFTING_TABLE", "TORCH", "IRON_INGOT", "IRON_PICKAXE", "FURNACE"),
-        *("STONE_PICKAXE", "STONE_AXE", "WOODEN_PICKAXE"),
-    )
+_SHOPPING_LIST = (
+    Item.PLANKS.value,
+    Item.STICK.value,
+    Item.CRAFTING_TABLE.value,
+    Item.COAL.value,
+    Item.TORCH.value,
+    Item.IRON_INGOT.value,
+    Item.IRON_PICKAXE.value,
+    Item.FURNACE.value,
+    Item.STONE_PICKAXE.value,
+    Item.STONE_AXE.value,
+    Item.WOODEN_PICKAXE.value,
 )
+_CHARCOAL_LOGS, _PLANKS_FIRST = 3, 24  # logs are kept back for torches once there are this many planks
+_COBBLESTONE_FIRST = 6  # for a pickaxe and an axe in one sitting
 _TAKEN = (Block.TORCH.value, Block.CRAFTING_TABLE.value, Block.FURNACE.value)
 _FACING = 40.0  # degrees
 _TICKS_A_DEGREE = 0.06
@@ -54,37 +62,69 @@ _PATIENCE, _MOVING_ON = 220, 80  # ticks of trying to set a station down, and th
 
 
 @kernel
+def _table_is_out(mind: Mind) -> bool:
+    """Spares are made only then."""
+    return mind.table.known and not mind.table.spent
+
+
+@kernel
+def _needs_iron_pickaxe(mind: Mind, player: Player) -> bool:
+    return bool(player.inventory.held[Item.IRON_PICKAXE] - mind.iron_is_worn < 1 + _table_is_out(mind))
+
+
+@kernel
+def _needs_ingots(mind: Mind, player: Player) -> bool:
+    held = player.inventory.held
+    ingots = held[Item.IRON_INGOT]
+    can_spare_wood = not held[Item.IRON_PICKAXE] or held[Item.PLANKS] + ingots >= PLANKS_KEPT
+    has_ore = ingots < IRON_PER_PICKAXE <= held[Item.IRON_ORE] + ingots
+    return bool(_needs_iron_pickaxe(mind, player) and can_spare_wood and has_ore)
+
+
+@kernel
+def _needs_charcoal(mind: Mind, player: Player) -> bool:
+    """Daylight reaches down the shaft. If no coal has turned up by its foot, logs have to do."""
+    held, is_dark = player.inventory.held, mind.footing.y <= mind.style.stairs_from
+    return bool(held[Item.LOG] and (mind.furnace.known or (is_dark and not held[Item.COAL])))
+
+
+@kernel
 def _needs(mind: Mind, player: Player, item: int) -> bool:
-    """Spares are made only while the table is out anyway."""
-    held, table_is_out = player.inventory.held, mind.table.known and not mind.table.spent
-    ingots, pickaxes = held[Item.IRON_INGOT], held[Item.IRON_PICKAXE]
-    can_spare_wood = held[Item.PLANKS] + ingots >= PLANKS_KEPT
-    is_short = pickaxes - mind.iron_is_worn < 1 + table_is_out
-    wants_iron_pickaxe = not pickaxes or (is_short and can_spare_wood)
-    smelts = wants_iron_pickaxe and ingots < IRON_PER_PICKAXE <= held[Item.IRON_ORE] + ingots
+    held = player.inventory.held
+    smelts = _needs_ingots(mind, player) or _needs_charcoal(mind, player)
+    if item == Item.PLANKS:
+        has_planks = held[item] >= (PLANKS_KEPT if mind.has_wood else _PLANKS_FIRST)
+        return bool(not has_planks or held[Item.TORCH] or held[Item.LOG] > _CHARCOAL_LOGS)
     if item == Item.STICK:
-        return bool(held[item] < 2) and not (smelts and mind.furnace.known)  # the furnace would burn them
+        return held[item] < 2 and not (smelts and mind.furnace.known)  # the furnace would burn them
     if item == Item.CRAFTING_TABLE:
         return not (held[item] or mind.table.known or (mind.loot.known and mind.loot.what == item))
+    if item == Item.COAL:
+        return _needs_charcoal(mind, player)
     if item == Item.TORCH:
         return not held[item] and held[Item.PLANKS] > PLANKS_KEPT
     if item == Item.IRON_INGOT:
-        return smelts and (mind.furnace.known or held[Item.FURNACE] > 0)
+        return _needs_ingots(mind, player)
     if item == Item.IRON_PICKAXE:
-        return bool(is_short)
+        return _needs_iron_pickaxe(mind, player)
     if item == Item.FURNACE:
         return smelts and not (held[item] or mind.furnace.known)
     if item == Item.STONE_PICKAXE:
-        sound = held[item] - (player.inventory.items[HAND] == item and hand_is_worn(player))
-        can_wait = mind.pickaxe == Item.WOODEN_PICKAXE and held[Item.COBBLESTONE] < 6 and not table_is_out
-        return not (
-            sound or can_wait or (mind.pickaxe == Item.IRON_PICKAXE and not (table_is_out and is_short))
-        )
+        return _needs_stone_pickaxe(mind, player)
     if item == Item.STONE_AXE:
-        return table_is_out and not held[item] and held[Item.PLANKS] > 2 * PLANKS_KEPT
-    if item == Item.WOODEN_PICKAXE:
-        return mind.has_wood and mind.pickaxe == Item.AIR
-    return True
+        return _table_is_out(mind) and not held[item] and held[Item.PLANKS] > 2 * PLANKS_KEPT
+    return mind.has_wood and mind.pickaxe == Item.AIR
+
+
+@kernel
+def _needs_stone_pickaxe(mind: Mind, player: Player) -> bool:
+    held, is_in_hand = player.inventory.held, player.inventory.items[HAND] == Item.STONE_PICKAXE
+    if held[Item.STONE_PICKAXE] > (is_in_hand and hand_is_worn(player)):
+        return False
+    if mind.pickaxe == Item.IRON_PICKAXE:
+        return _table_is_out(mind) and _needs_iron_pickaxe(mind, player)
+    can_wait = mind.pickaxe == Item.WOODEN_PICKAXE and held[Item.COBBLESTONE] < _COBBLESTONE_FIRST
+    return _table_is_out(mind) or not can_wait
 
 
 @kernel
