@@ -144,7 +144,8 @@ def test_what_it_has_not_seen_makes_no_difference(hidden):
 
     x, y, z = np.floor(plain.position).astype(int)
     low, high = np.array([x - 6, y - 3, z - 6]), np.array([x + 6, 55, z + 6])
-    is_solid = plain.blocks(low - 1, high + 1) > Block.LAVA
+    blocks = plain.blocks(low - 1, high + 1)
+    is_solid = (blocks > Block.LAVA) & ~np.isin(blocks, [Block.CRAFTING_TABLE, Block.FURNACE])  # all along
     is_buried = np.ones(high - low + 1, bool)
     for side in ((0, 0, 0), *window.SIDES):
         is_buried &= np.roll(is_solid, side, (0, 1, 2))[1:-1, 1:-1, 1:-1]

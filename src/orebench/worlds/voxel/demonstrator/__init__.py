@@ -36,9 +36,9 @@ def _choose(
     rules, row = rule_sets[0], claim_row(claims)
     while row < len(minds):
         mind, world = minds[row], worlds[row]
-        wake(mind, world.terrain.seed, world.tick, rules.crafting, rules.start_with == Item.COMPASS)
+        wake(mind, world.terrain.seed, world.tick, skill, rules.crafting, rules.start_with == Item.COMPASS)
         perceive(mind, world)
-        decide(mind, world.player, skill)
+        decide(mind, world.player)
         express_intent(mind.intent, rules.wiring, controls[row])
         row = claim_row(claims)
 

@@ -3,14 +3,16 @@
 from enum import IntEnum, auto
 
 from orebench.kernels import kernel
-from orebench.worlds.numerics import below, blend, uniform
+from orebench.worlds.numerics import below, blend, mix, uniform
 from orebench.worlds.voxel.controls import PITCH, YAW, Command
 from orebench.worlds.voxel.demonstrator.hands import command
 from orebench.worlds.voxel.demonstrator.mind import Mind, luck_of
 from orebench.worlds.voxel.tables.items import Item
+from orebench.worlds.voxel.terrain.window import Cell, X, Z
 
-_CHANCE = (1 / 25, 1 / 700)  # at each tick, with no skill and with full skill
-_LONGEST = (60, 16)  # ticks, likewise
+_CHANCE = (1 / 15, 1 / 700)  # at each tick, with no skill and with full skill
+_LONGEST = (80, 16)  # ticks, likewise
+_ORE_OVERLOOKED = 0.7  # the share of veins, with no skill
 _JOLT = 40.0  # degrees a tick
 
 
@@ -26,8 +28,8 @@ _KINDS = len(Lapse)
 
 
 @kernel
-def risk_a_lapse(mind: Mind, skill: float) -> None:
-    luck, hands = luck_of(mind), mind.hands
+def risk_a_lapse(mind: Mind) -> None:
+    luck, hands, skill = luck_of(mind), mind.hands, mind.skill
     if mind.tick < mind.lapse_until or uniform(luck, 1) >= blend(*_CHANCE, skill):
         return
     mind.lapse = below(luck, 2, _KINDS)
@@ -44,3 +46,11 @@ def risk_a_lapse(mind: Mind, skill: float) -> None:
 @kernel
 def suffers(mind: Mind, lapse: int) -> bool:
     return mind.lapse == lapse and mind.tick < mind.lapse_until
+
+
+@kernel
+def overlooks(mind: Mind, cell: Cell) -> bool:
+    """Whether a block in view goes unnoticed. Underground, whole patches of four by four columns do."""
+    patch = mix(mix(mind.seed, cell[X] >> 2), cell[Z] >> 2)
+    is_in_a_blind_spot = mind.has_wood and uniform(patch, 0) < _ORE_OVERLOOKED * (1.0 - mind.skill)
+    return is_in_a_blind_spot or suffers(mind, Lapse.OVERSIGHT)

@@ -87,6 +87,7 @@ class Route(Record):
 class Mind(Record):
     seed: int
     tick: int
+    skill: float
     crafts: bool
     navigates: bool
     style: Style
@@ -141,14 +142,14 @@ class Mind(Record):
 
 
 @kernel
-def wake(mind: Mind, world_seed: int, tick: int, crafts: bool, navigates: bool) -> None:
+def wake(mind: Mind, world_seed: int, tick: int, skill: float, crafts: bool, navigates: bool) -> None:
     """Start a tick. A new episode, or a jump back in time, starts with a clear head."""
     seed = mix(world_seed, Purpose.DEMONSTRATOR)
     if tick == 0 or tick < mind.tick or seed != mind.seed:
         blank(mind)
         draw_style(mind.style, mix(seed, -1))
         mind.seed, mind.heading, mind.side = seed, below(seed, -2, len(HEADINGS)), 1.0
-    mind.tick, mind.crafts, mind.navigates = tick, crafts, navigates
+    mind.tick, mind.skill, mind.crafts, mind.navigates = tick, skill, crafts, navigates
 
 
 @kernel

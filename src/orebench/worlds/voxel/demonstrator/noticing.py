@@ -4,7 +4,7 @@ import math
 
 from orebench.kernels import kernel
 from orebench.worlds.voxel.demonstrator.hands import across_to, distance_to
-from orebench.worlds.voxel.demonstrator.lapses import Lapse, suffers
+from orebench.worlds.voxel.demonstrator.lapses import overlooks
 from orebench.worlds.voxel.demonstrator.memory import above, is_open, is_shunned, recall, shun
 from orebench.worlds.voxel.demonstrator.mind import HEADINGS, Mind, Place, cell_of, middle_of, note, point_of
 from orebench.worlds.voxel.physics.bodies import cell_holding
@@ -132,7 +132,7 @@ def notice_block(mind: Mind, player: Player, block: int, cell: Cell) -> None:
         ahead = (cell[X] - mind.footing.x) * east + (cell[Z] - mind.footing.z) * south
         if not mind.foliage.known and ahead > _FOLIAGE_BEYOND:
             note(mind.foliage, block, point)
-    elif not suffers(mind, Lapse.OVERSIGHT):
+    elif not overlooks(mind, cell):
         _prefer_nearer(mind, player, mind.diamond if block == Block.DIAMOND_ORE else mind.quarry, block, cell)
 
 

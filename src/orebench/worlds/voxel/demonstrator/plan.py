@@ -32,11 +32,11 @@ _WATER_BERTH, _SHALLOWS, _DUSK = 2, SEA_LEVEL - 5, 5_500
 
 
 @kernel
-def decide(mind: Mind, player: Player, skill: float) -> None:
+def decide(mind: Mind, player: Player) -> None:
     """Set `mind.intent`."""
     let_go(mind)
     mind.diving = False
-    risk_a_lapse(mind, skill)
+    risk_a_lapse(mind)
     if mind.tick >= mind.hands.idle_until and not react(mind, player):
         if mind.navigates:
             _navigate(mind, player)
