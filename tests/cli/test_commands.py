@@ -71,6 +71,7 @@ def public_rounds():
 def test_help_lists_every_command_and_loads_no_simulator():
     listed = {line.split()[0] for line in orebench("--help").splitlines() if line.startswith("  ")}
     assert listed >= {"demo", "init", "run", "release", "variant", "new", "train", "evaluate"}
+    assert listed >= {"check", "rule", "verify"}
     check = (
         "import sys, orebench.cli; print({'numba', 'scipy', 'pydantic', 'av', 'torch'} & set(sys.modules))"
     )
@@ -102,6 +103,22 @@ def test_run_then_release():
         (False, False),
         (True, False),
     ]
+    assert "Disqualified by a ruling" in orebench("rule", "out", "random", "--disqualify", "Too lucky.")
+    assert orebench("verify", "out/public", "--trust", ".").endswith("Verified.\n")
+
+
+def test_check_lists_findings_and_gives_a_dry_run_with_its_logs():
+    orebench("new", "mine")
+    append("mine/entry.py", "\nprint('turning the', 'dial')\n")
+    line = len(Path("mine/entry.py").read_text().splitlines())
+    output = orebench("check", "mine", "cup.toml", "--no-sandbox")
+    assert f'entry.py:{line}: names: It names "dial".' in output
+    assert "A person must still check" in output
+    assert output.count("turning the dial") == 2
+    assert output.endswith("would run, flagged for review.\n")
+    assert sorted(path.name for path in Path("mine").iterdir()) == ["entry.py", "entry.toml"]
+    append("mine/entry.py", "1 / 0")
+    assert "ZeroDivisionError" in orebench("check", "mine", "cup.toml", "--no-sandbox", status=1)
 
 
 def test_train_replaces_the_model_only_on_success_and_evaluate_scores_it():

@@ -187,3 +187,30 @@ def test_an_entry_that_could_not_be_loaded_is_not_trained(arena, code, detail):
     result = arena.run(arena.competition(), entry)["bad"]
     assert (result["status"], result["samples_used"]) == ("failed", 0)
     assert detail in result["detail"]
+
+
+def test_a_pause_for_learning_is_no_timeout_and_ends_no_episode(arena):
+    code = """
+    def train(task, model_dir):
+        env = task.make()
+        env.reset()
+        time.sleep(1.5)
+        obs, _, terminated, truncated, _ = env.step({"key": 0})
+        note(step=obs["step"], ended=bool(terminated or truncated))
+    """
+    arena.run(arena.competition(budget={"step_timeout": "500ms"}), arena.entry("thinker", code))
+    assert arena.notes("thinker") == [{"step": [1], "ended": False}]
+
+
+def test_an_interrupted_training_is_labelled_and_costs_no_samples(arena):
+    competition = arena.competition(budget={"samples": 5})
+    entry = arena.entry("e", "def train(task, model_dir): task.make_vec(5).reset()")
+
+    def pull_the_plug(update):
+        if update.activity.endswith("training") and update.finished:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        arena.run(competition, entry, watcher=pull_the_plug)
+    (domain,) = arena.run(competition, entry)["e"]["domains"]
+    assert (domain["interruptions"], domain["samples_used"]) == (1, 5)

@@ -5,7 +5,22 @@ import sys
 
 import typer
 
-from orebench.cli import demo, demos, doctor, evaluate, init, new, play, release, run, train, variant
+from orebench.cli import (
+    check,
+    demo,
+    demos,
+    doctor,
+    evaluate,
+    init,
+    new,
+    play,
+    release,
+    rule,
+    run,
+    train,
+    variant,
+    verify,
+)
 from orebench.referee.errors import RefereeError, UserError
 
 app = typer.Typer(
@@ -20,9 +35,12 @@ for _command in (
     init.init,
     doctor.doctor,
     run.run,
+    rule.rule,
     release.release,
+    verify.verify,
     variant.variant,
     new.new,
+    check.check,
     train.train,
     evaluate.evaluate,
     play.play,

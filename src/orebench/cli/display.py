@@ -20,12 +20,12 @@ _SECONDS_BETWEEN_LINES = 30
 _LOG_LINES = 20
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() or letter in "\n\t" else "?" for letter in text)
 
 
 def say(text: str) -> None:
-    console.print(_printable(text), soft_wrap=True)
+    console.print(printable(text), soft_wrap=True)
 
 
 class Display:
@@ -58,10 +58,10 @@ class Display:
         # Before then, the time that starting took would swamp the estimate.
         if (update.fraction > 0.02 and elapsed > 1) or (update.fraction > 0 and elapsed > 30):
             left = f"about {format_duration(max(1, round(elapsed * (1 / update.fraction - 1))))} left"
-        status = _printable(", ".join(filter(None, [f"{update.fraction:.0%}", left, update.note])))
+        status = printable(", ".join(filter(None, [f"{update.fraction:.0%}", left, update.note])))
         if self._live:
             if activity not in self._tasks:
-                self._tasks[activity] = self._bars.add_task(_printable(activity), total=1, status=status)
+                self._tasks[activity] = self._bars.add_task(printable(activity), total=1, status=status)
             self._bars.update(self._tasks[activity], completed=update.fraction, status=status)
         elif (
             now - self._last_line.setdefault(activity, now - _SECONDS_BETWEEN_LINES + 5)
@@ -84,6 +84,9 @@ def show_leaderboards(document: Document) -> None:
     for round_ in document["rounds"]:
         state = "released" if round_["released"] else "hidden" if round_["hidden"] else "open"
         say(f"\n{round_['name']} ({state})")
+        if not round_["entries"]:
+            say("No verdicts yet.")
+            continue
         table = Table("#", Column("Entry", overflow="fold"), "Track", box=box.SIMPLE_HEAD, show_edge=False)
         for heading in ("Score", "95% interval", "Samples", "Forfeited"):
             table.add_column(heading, justify="right")
@@ -91,8 +94,8 @@ def show_leaderboards(document: Document) -> None:
             scored = entry["status"] == "scored"
             table.add_row(
                 str(entry["rank"] or "-"),
-                _printable(entry["name"]),
-                entry["track"] or "",
+                printable(entry["name"]),
+                (entry["track"] or "") + (f" #{entry['track_rank']}" if entry["track_rank"] else ""),
                 format_score(entry["score"]) if scored else entry["status"],
                 " to ".join(map(format_score, entry["interval"] or ())),
                 f"{entry['samples_used']:,}",
@@ -104,6 +107,13 @@ def show_leaderboards(document: Document) -> None:
         for entry in round_["entries"]:
             if entry["status"] != "scored":
                 say(f"{entry['name']}: {entry['reason']} {entry['detail']}")
+            if entry["review"] == "flagged":
+                say(f"{entry['name']}: Flagged for review. See the report, and decide with orebench rule.")
+            elif entry["rulings"]:
+                ruling = entry["rulings"][-1]
+                say(f"{entry['name']}: {ruling['decision'].capitalize()} by a ruling. {ruling['reason']}")
+        if advanced := [entry["name"] for entry in round_["entries"] if entry["advanced"]]:
+            say(f"Advanced: {', '.join(advanced)}")
 
 
 def _scores_by_domain(round_: Document) -> Table:
@@ -115,8 +125,8 @@ def _scores_by_domain(round_: Document) -> Table:
         for place, entry in enumerate(scored):
             played = entry["domains"][index]
             table.add_row(
-                "" if place else _printable(domain["env"]),
-                _printable(entry["name"]),
+                "" if place else printable(domain["env"]),
+                printable(entry["name"]),
                 format_score(statistics.fmean(played["returns"])),
                 format_score(played["score"]),
                 " to ".join(map(format_score, played["interval"])),

@@ -7,10 +7,11 @@ import typer
 def release(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The --out folder of a run.")],
     round_name: Annotated[
-        str | None, typer.Option("--round", metavar="NAME", help="The round. The default is all of them.")
+        str | None,
+        typer.Option("--round", metavar="NAME", help="The round. The default is all that were played."),
     ] = None,
 ) -> None:
-    """Publish a round's details and secret. It then takes no more entries."""
+    """Publish a round's details, actions and secret. It then takes no more entries."""
     from orebench.cli.display import say
     from orebench.referee import report
     from orebench.referee.store import Store

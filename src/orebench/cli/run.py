@@ -15,11 +15,14 @@ def run(
         Path | None,
         typer.Option(metavar="FILE", help="A master secret of 64 hex digits. The default is new."),
     ] = None,
+    round_name: Annotated[
+        str | None, typer.Option("--round", metavar="NAME", help="Play only this round. The default is all.")
+    ] = None,
     jobs: Annotated[int, typer.Option(metavar="N", min=1, max=1024, help="Entries to judge at once.")] = 1,
     sandbox: SandboxName = None,
     no_sandbox: NoSandbox = False,
 ) -> None:
-    """Run entries through every round of a competition."""
+    """Run entries through the rounds of a competition."""
     from orebench.cli.display import Display, say, show_leaderboards
     from orebench.referee.competition import Competition
     from orebench.referee.entry import find_entry
@@ -38,6 +41,7 @@ def run(
                 found,
                 out,
                 secret=master,
+                round_name=round_name,
                 jobs=jobs,
                 sandbox=wanted_sandbox(sandbox, no_sandbox),
                 watcher=display,

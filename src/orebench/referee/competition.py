@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -111,6 +112,18 @@ class DomainSettings(TaskSettings):
         return self
 
 
+class Admission(Table):
+    """Who goes on from the round before. A track that is left out has no limit."""
+
+    rl_and_il: Annotated[int, Field(ge=0)] | None = Field(default=None, alias="rl+il")
+    il_only: Annotated[int, Field(ge=0)] | None = Field(default=None, alias="il-only")
+    score_above: FiniteFloat | None = None
+
+    def places(self, track: str | None) -> float:
+        places = self.il_only if track == "il-only" else self.rl_and_il
+        return math.inf if places is None else places
+
+
 class Round(Table):
     name: Annotated[str, Field(max_length=60)]
     retrain: bool = True
@@ -122,6 +135,9 @@ class Round(Table):
     eval_batch: Annotated[int, Field(ge=1, le=4096)] = 32
     key: Key | None = None
     variant: Key | None = None
+    require_license: bool = False
+    smoke_test: Duration | None = None
+    admit: Admission | None = None
     budget: Budget = Field(default_factory=Budget)
     domains: list[DomainSettings] = Field(alias="domain", min_length=1, max_length=100)
 
@@ -143,6 +159,8 @@ class Round(Table):
                     f"only an open round (retrain = false) can name its {setting}. "
                     "A retrained round derives it from the secret."
                 )
+        if self.retrain and self.smoke_test:
+            raise ValueError("smoke_test has no use in a retrained round, which runs the training in full.")
         disguising: dict[str, list[Any]] = {
             "a key": [self.key],
             "pixels": [self.pixels or None],
@@ -178,6 +196,14 @@ class _File(Table):
         for round_ in self.rounds:
             if names.count(round_.name.casefold()) > 1:
                 raise ValueError(f'two rounds are named "{round_.name}".')
+        return self
+
+    @model_validator(mode="after")
+    def _first_round_takes_all(self) -> Self:
+        if self.rounds[0].admit:
+            raise ValueError(
+                "the first round takes every entry. admit belongs to the round that they go on to."
+            )
         return self
 
 

@@ -20,7 +20,7 @@ from orebench.referee.server import refuse
 from orebench.referee.serving import share_buffers
 from orebench.referee.session import Job, Session
 from orebench.referee.stopwatch import Stopwatch
-from orebench.referee.tape import Tape
+from orebench.referee.tape import ACTIONS, Tape
 from orebench.referee.units import format_duration
 from orebench.referee.workspace import staged
 
@@ -173,7 +173,7 @@ def evaluate(job: Job, failure: EntryError | None = None) -> DomainResult:
     job.watcher(Update(job.activity("evaluation"), 0))
     with (
         Episodes(world, job.domain.evaluation_secret, rows, len(job.share.cores)) as episodes,
-        closing(Tape(job.folder / "actions.npz", world.traits.plain.action_space, rows)) as tape,
+        closing(Tape(job.folder / ACTIONS, world.traits.plain.action_space, rows)) as tape,
     ):
         scorer, started_at = _Scorer(job, episodes, tape), time.monotonic()
         deadline = started_at + job.domain.budget.eval_time

@@ -1,9 +1,11 @@
 """One entry, through one round, to its verdict."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from orebench.referee.competition import hash_file
 from orebench.referee.entry import Entry, domain_folder
 from orebench.referee.errors import EntryError
 from orebench.referee.evaluation import evaluate
@@ -14,6 +16,7 @@ from orebench.referee.sandbox.base import Sandbox
 from orebench.referee.scoring import normalised, score
 from orebench.referee.session import Job
 from orebench.referee.stage import Stage
+from orebench.referee.tape import ACTIONS
 from orebench.referee.training import train
 from orebench.referee.units import format_size
 from orebench.referee.video import film_best_episode
@@ -25,6 +28,10 @@ def is_trained_here(stage: Stage, entry: Entry) -> bool:
     return not entry.problem and entry.submits_to(stage.round) is None
 
 
+def needs_demonstrations(stage: Stage, entry: Entry) -> bool:
+    return is_trained_here(stage, entry) or bool(stage.round.smoke_test and not entry.problem)
+
+
 def judge(
     stage: Stage,
     entry: Entry,
@@ -33,14 +40,14 @@ def judge(
     *,
     slot: int = 0,
     watcher: Watcher = ignore,
-    rehearsal: bool = False,
+    retrain: bool | None = None,
 ) -> Result:
     """Train `entry` if the round says so, evaluate it and score it, keeping all that this makes in `folder`.
 
     Phases that `folder` shows to be finished are not run again. Whatever the entry does, it gets a verdict.
     An exception is a fault of Orebench or of the environment, and leaves it without one.
 
-    In a `rehearsal` the entry's own model is evaluated, even in a round that would retrain it.
+    A rehearsal says whether to `retrain` the entry, whatever the round would do, and has no smoke test.
     """
     verdict = folder / "result.json"
     if verdict.exists():
@@ -48,8 +55,9 @@ def judge(
     if entry.problem:
         result = _result(entry, status="rejected", reason=entry.problem)
     else:
-        submitted = not (entry.builtin if rehearsal else is_trained_here(stage, entry))
-        if not submitted:
+        submitted = not (is_trained_here(stage, entry) if retrain is None else retrain)
+        smoke_test = stage.round.smoke_test if retrain is None else None
+        if smoke_test or not submitted:
             stage.record_demonstrations(watcher)
         stage.check_unchanged()
         scales = [stage.scale_of(domain, watcher) for domain in stage.domains]
@@ -61,13 +69,13 @@ def judge(
             Job(entry, stage.round, domain, folder / domain_folder(domain.index), mine, watcher, sandbox)
             for domain in stage.domains
         ]
-        result = _verdict(jobs, [_obtain_model(job, submitted=submitted) for job in jobs], scales)
+        result = _verdict(jobs, [_obtain_model(job, smoke_test, submitted=submitted) for job in jobs], scales)
         result.sandbox, result.limits = sandbox.name, sandbox.limits_by()
     result.write(verdict)
     return result
 
 
-def _obtain_model(job: Job, *, submitted: bool) -> Training:
+def _obtain_model(job: Job, smoke_test: float | None, *, submitted: bool) -> Training:
     kept = job.folder / "training.json"
     if kept.exists():
         return Training.read(kept)
@@ -81,13 +89,33 @@ def _obtain_model(job: Job, *, submitted: bool) -> Training:
     if sum(size for size in sizes if size <= job.largest_file) > disk:
         training = Training(reason=f"Its files are over the disk limit of {format_size(disk)}.")
     elif submitted:
-        training = _take_submitted_model(job)
+        failure = _smoke_test(job, smoke_test) if smoke_test else None
+        training = failure or _take_submitted_model(job)
         job.entry.check_unchanged()
     else:
         training = train(job)
     training.interruptions = interruptions
     training.write(kept)
     return training
+
+
+def _smoke_test(job: Job, seconds: float) -> Training | None:
+    """Start the training as a retrained round would, and keep only its log. Returns how it failed, if so."""
+    budget = job.domain.budget.model_copy(update={"train_time": min(seconds, job.domain.budget.train_time)})
+    trial = train(
+        replace(
+            job,
+            round=job.round.model_copy(update={"retrain": True}),
+            domain=replace(job.domain, budget=budget),
+            watcher=lambda update: job.watcher(replace(update, activity=job.activity("smoke test"))),
+        )
+    )
+    shutil.rmtree(job.folder / "model", ignore_errors=True)
+    # Code that is written to train for days need not end well when it is stopped after minutes.
+    if not trial.reason or trial.seconds >= budget.train_time:
+        return None
+    reason = trial.reason.replace("Training failed.", "The smoke test of its training failed.")
+    return Training(reason=reason, detail=trial.detail)
 
 
 def _take_submitted_model(job: Job) -> Training:
@@ -119,7 +147,7 @@ def _verdict(jobs: list[Job], trainings: list[Training], scales: list[Scale | No
             entry, status="failed", reason=reason, detail=detail, samples_used=spent, domains=unplayed
         )
     domains = list(map(_play, jobs, trainings, strict=True))
-    forfeited = sum(map(_forfeited, domains))
+    forfeited = sum(domain.forfeited for domain in domains)
     facts = {"samples_used": spent, "forfeited": forfeited, "domains": domains}
     if forfeited == sum(job.domain.episodes for job in jobs):
         first = domains[0].forfeits[0]
@@ -139,10 +167,6 @@ def _with_training(played: DomainResult, training: Training) -> DomainResult:
     return played
 
 
-def _forfeited(played: DomainResult) -> int:
-    return sum(len(forfeit.episodes) for forfeit in played.forfeits)
-
-
 def _play(job: Job, training: Training) -> DomainResult:
     kept = job.folder / "evaluation.json"
     if kept.exists():
@@ -150,8 +174,9 @@ def _play(job: Job, training: Training) -> DomainResult:
     (job.folder / "eval.log").unlink(missing_ok=True)
     failure = EntryError(training.reason, training.detail) if training.reason else None
     played = _with_training(evaluate(job, failure), training)
+    played.actions_sha256 = hash_file(job.folder / ACTIONS)
     try:
-        played.video = film_best_episode(job, played) if _forfeited(played) < job.domain.episodes else None
+        played.video = film_best_episode(job, played) if played.forfeited < job.domain.episodes else None
     except Exception as error:
         # The score stands without it.
         job.watcher(Update(job.activity("video"), 1, f"none, as rendering failed: {error!r}", finished=True))

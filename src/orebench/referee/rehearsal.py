@@ -34,8 +34,8 @@ def _demos_cache(competition: Competition, round_: Round) -> Path:
     return platformdirs.user_cache_path("orebench") / "demos" / digest.hexdigest()[:16]
 
 
-def _prepare(
-    competition: Competition, round_: Round, entry: Entry, watcher: Watcher, number: int | None
+def prepare(
+    competition: Competition, round_: Round, entry: Entry, watcher: Watcher, number: int | None = None
 ) -> Stage:
     """With only the domain of that `number`, if one is given."""
     if entry.problem:
@@ -52,10 +52,10 @@ def _prepare(
     return staged(_demos_cache(competition, round_))
 
 
-def _sandbox(entry: Entry, wanted: str | None, watcher: Watcher) -> Sandbox:
+def equipped_sandbox(entry: Entry, wanted: str | None, watcher: Watcher, *, trusted: bool = True) -> Sandbox:
     """The real round's where one works, so that a rehearsal shows what the entry cannot reach."""
     try:
-        return equip(choose_sandbox(entry, wanted, trusted=True), entry, watcher)
+        return equip(choose_sandbox(entry, wanted, trusted=trusted), entry, watcher)
     except EntryError as error:
         raise UserError(f"{entry.folder} would be rejected. {error}") from error
 
@@ -92,8 +92,8 @@ def rehearse_training(
             "A bundled entry cannot keep a model. Make a copy to train: "
             f"orebench new my-entry --from {entry.folder.name}"
         )
-    stage = _prepare(competition, round_, entry, watcher, domain)
-    chosen = _sandbox(entry, "none" if debug else sandbox, watcher)
+    stage = prepare(competition, round_, entry, watcher, domain)
+    chosen = equipped_sandbox(entry, "none" if debug else sandbox, watcher)
     stage.record_demonstrations(watcher)
     rehearsed = []
     for each in stage.domains:
@@ -122,8 +122,8 @@ def rehearse_evaluation(
     sandbox: str | None = None,
 ) -> tuple[Result, list[Path]]:
     """Score the models that the entry has for the round. Also returns each domain's folder of logs."""
-    stage = _prepare(competition, round_, entry, watcher, domain)
-    chosen, folder = _sandbox(entry, sandbox, watcher), scratch_folder(entry, round_, "evaluate")
+    stage = prepare(competition, round_, entry, watcher, domain)
+    chosen, folder = equipped_sandbox(entry, sandbox, watcher), scratch_folder(entry, round_, "evaluate")
     with logging_faults(folder):
-        result = judge(stage, entry, folder, chosen, watcher=watcher, rehearsal=True)
+        result = judge(stage, entry, folder, chosen, watcher=watcher, retrain=entry.builtin)
     return result, [folder / domain_folder(each.index) for each in stage.domains]

@@ -1,5 +1,6 @@
 """What is kept of a round: each entry's verdict, and the round's own record."""
 
+import datetime
 from pathlib import Path
 from typing import Literal, Self
 
@@ -7,6 +8,9 @@ from pydantic import BaseModel
 
 from orebench import kit
 from orebench.referee.entry import Track
+from orebench.referee.errors import UserError, suggestion
+
+type Decision = Literal["allowed", "disqualified"]
 
 
 class Record(BaseModel):
@@ -75,6 +79,11 @@ class DomainResult(Record):
     """These two are the entry's part of those times. The rest is the referee's."""
     interruptions: int = 0
     video: Video | None = None
+    actions_sha256: str | None = None
+
+    @property
+    def forfeited(self) -> int:
+        return sum(len(forfeit.episodes) for forfeit in self.forfeits)
 
 
 class Result(Record):
@@ -113,6 +122,32 @@ class DomainRecord(TaskRecord):
     episodes: int
     budget: dict[str, int | float]
     scale: Scale | None = None
+    seed_bits: int | None = None
+    repeatable: bool
+
+
+class Finding(BaseModel, frozen=True):
+    """Where an entry may break a rule."""
+
+    rule: str
+    file: str = ""
+    line: int | None = None
+    message: str
+
+    @property
+    def place(self) -> str:
+        return self.file if self.line is None else f"{self.file}:{self.line}"
+
+
+class Ruling(BaseModel):
+    entry: str
+    round: str | None
+    """Without one, it holds in all."""
+    decision: Decision
+    reason: str
+    date: datetime.date
+    covers: list[Finding]
+    """What had been found when it was made."""
 
 
 class Entrant(BaseModel):
@@ -120,11 +155,13 @@ class Entrant(BaseModel):
 
     folder: str
     fingerprint: str
+    findings: list[Finding] = []
 
 
 class RoundRecord(BaseModel):
     name: str
     fingerprint: str
+    secret_sha256: str
     retrain: bool
     randomize: bool
     obfuscate: bool
@@ -135,6 +172,9 @@ class RoundRecord(BaseModel):
     """These two as an open round names them. A hidden round's are never recorded."""
     episodes: int
     budget: dict[str, int | float]
+    require_license: bool
+    smoke_test: float | None
+    admit: dict[str, int | float | None] | None
     domains: list[DomainRecord]
     entrants: dict[str, Entrant] = {}
     released: bool = False
@@ -143,3 +183,17 @@ class RoundRecord(BaseModel):
 class CompetitionRecord(Record):
     name: str
     rounds: list[RoundRecord]
+    rulings: list[Ruling] = []
+
+    def round(self, name: str) -> RoundRecord:
+        by_name = {round_.name: round_ for round_ in self.rounds}
+        if name not in by_name:
+            raise UserError(f'The results have no round "{name}". {suggestion(name, by_name)}')
+        return by_name[name]
+
+    def rulings_in(self, round_name: str) -> list[Ruling]:
+        return [ruling for ruling in self.rulings if ruling.round in (None, round_name)]
+
+    def disqualified(self, round_name: str) -> set[str]:
+        latest = {ruling.entry: ruling.decision for ruling in self.rulings_in(round_name)}
+        return {entry for entry, decision in latest.items() if decision == "disqualified"}

@@ -4,19 +4,18 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 from orebench.referee.checks import check_stages
-from orebench.referee.competition import Competition
+from orebench.referee.competition import Admission, Competition
+from orebench.referee.draw import Draw
 from orebench.referee.entry import Entry, require_extras
 from orebench.referee.errors import EntryError, RefereeError, UserError
-from orebench.referee.jobs import Case, judge_all
+from orebench.referee.heat import Heat
 from orebench.referee.judge import is_trained_here
 from orebench.referee.machine import available_cores, available_gpus
 from orebench.referee.progress import Watcher, ignore
-from orebench.referee.recording import summarise
 from orebench.referee.report import publish
 from orebench.referee.report.document import Document
 from orebench.referee.report.variant import Variant, has_variant_page
@@ -54,17 +53,21 @@ def _check_files_are_private(stages: Sequence[Stage], entries: Sequence[Entry]) 
 
 
 def worst_case_seconds(stage: Stage, entries: Sequence[Entry], jobs: int) -> float:
-    """If every entry uses all its time. Demonstrations and videos come on top."""
-    times = [
-        stage.evaluation_seconds + is_trained_here(stage, entry) * stage.training_seconds
-        for entry in entries
-        if not entry.problem
-    ]
+    """If every entry uses all its time, and none ties. Demonstrations and videos come on top."""
+    admission, smoke_test = stage.round.admit or Admission(), stage.round.smoke_test or 0
+    smoke_seconds = sum(smoke_test + domain.budget.save_time for domain in stage.domains if smoke_test)
+    times, taken = [], Counter[str]()
+    for entry in entries:
+        if entry.manifest and not entry.problem:
+            taken[track := entry.manifest.track] += 1
+            if taken[track] <= admission.places(track):
+                training = stage.training_seconds if is_trained_here(stage, entry) else smoke_seconds
+                times.append(training + stage.evaluation_seconds)
     return min(sum(times), math.ceil(len(times) / jobs) * max(times, default=0))
 
 
 def _notices(stages: Sequence[Stage], entries: Sequence[Entry], jobs: int) -> list[str]:
-    notices = [f'"{entry.name}" is rejected. {entry.problem}' for entry in entries if entry.problem]
+    notices = []
     for stage in stages:
         for what, each, found in (
             ("cores", stage.round.budget.cores, len(available_cores())),
@@ -78,9 +81,7 @@ def _notices(stages: Sequence[Stage], entries: Sequence[Entry], jobs: int) -> li
     return notices
 
 
-def _equipped(
-    entries: Sequence[Entry], sandboxes: dict[Path, Sandbox], watcher: Watcher, say: Callable[[str], None]
-) -> Iterator[Entry]:
+def _equipped(entries: Sequence[Entry], sandboxes: dict[Path, Sandbox], watcher: Watcher) -> Iterator[Entry]:
     """Updates `sandboxes`. An entry whose requirements cannot be installed is rejected, and can be mended."""
     for entry in entries:
         try:
@@ -88,7 +89,6 @@ def _equipped(
                 sandboxes[entry.folder] = equip(sandboxes[entry.folder], entry, watcher)
         except EntryError as error:
             entry = replace(entry, problem=str(error))
-            say(f'"{entry.name}" is rejected. {error}')
         yield entry
 
 
@@ -98,6 +98,7 @@ def run(
     out: Path,
     *,
     secret: Secret | None = None,
+    round_name: str | None = None,
     jobs: int = 1,
     sandbox: str | None = None,
     trusted: bool = False,
@@ -112,22 +113,21 @@ def run(
     names = Counter(entry.name for entry in entries)
     entries = [replace(entry, ambiguous=names[entry.name] > 1) for entry in entries]
     _check_entries(entries, store)
-    master = store.master_secret(secret)
-    stages = [
+    master, draw = store.master_secret(secret), Draw(competition, store)
+    every_stage = [
         set_stage(competition, round_, master, store.round_folder(round_.name) / "demos")
         for round_ in competition.rounds
     ]
-    _check_files_are_private(stages, entries)
-
-    def waiting(stage: Stage) -> list[Entry]:
-        verdicts = [(entry, store.result(stage.round.name, entry.name)) for entry in entries]
-        return [entry for entry, verdict in verdicts if verdict is None or verdict.status == "rejected"]
-
-    if seconds := sum(worst_case_seconds(stage, waiting(stage), jobs) for stage in stages):
+    _check_files_are_private(every_stage, entries)
+    stages = [
+        each for each in every_stage if round_name is None or each.round is competition.round(round_name)
+    ]
+    hopefuls = [draw.hopefuls(stage.round, entries) for stage in stages]
+    if seconds := sum(worst_case_seconds(*pair, jobs) for pair in zip(stages, hopefuls, strict=True)):
         say(f"Worst case: {format_duration(seconds)} to train and evaluate, plus demonstrations and videos.")
     for notice in _notices(stages, entries, jobs):
         say(notice)
-    due = {entry.name: entry for stage in stages for entry in waiting(stage)}
+    due = {entry.name: entry for entry in itertools.chain(*hopefuls)}
     sandboxes = {entry.folder: choose_sandbox(entry, sandbox, trusted=trusted) for entry in due.values()}
     if Bubblewrap() in sandboxes.values():
         require_out_of_view(
@@ -136,43 +136,29 @@ def run(
     if any(sandboxes[entry.folder] == NoSandbox() and not entry.problem for entry in due.values()):
         say("Entries are not sandboxed: they can do whatever your account can.")
     check_stages(stages, watcher)
-    due = {entry.name: entry for entry in _equipped(list(due.values()), sandboxes, watcher, say)}
-    entries = [due.get(entry.name, entry) for entry in entries]
-    faults = []
+    for stage in every_stage:  # Rounds that are played later are described to the public now.
+        for world in (world for domain in stage.domains for world in domain.worlds):
+            with stage.blaming(world):
+                _ = world.named_spec
+    due = {entry.name: entry for entry in _equipped(list(due.values()), sandboxes, watcher)}
+    heats = [Heat(stage, [due.get(entry.name, entry) for entry in entries], draw) for stage in stages]
+    faults: list[str] = []
     with store.locked():
-        record = store.admit(competition, entries, store.master_secret(master))
+        seated = {heat.name: heat.entrants(draw.seated) for heat in heats}
+        record = store.admit(competition, seated, store.master_secret(master))
         for kept in record.rounds:
             if not (page := store.variant_page(kept.name)).exists() and has_variant_page(kept):
                 Variant.of_round(kept, master).write_page(page)
-        document = publish(store)
+        publish(store)
         # All demonstrations come first, so that a fault in a later round's does not show days from now.
-        for stage, kept in zip(stages, record.rounds, strict=True):
-            for domain, described in zip(stage.domains, kept.domains, strict=True):
-                for world in domain.worlds:
-                    world.keep_weights()
-                described.scale = stage.scale_of(domain, watcher)
-            if any(is_trained_here(stage, entry) for entry in waiting(stage)):
-                stage.record_demonstrations(watcher)
-                for domain, described in zip(stage.domains, kept.domains, strict=True):
-                    for task, folder in zip((described, *described.auxiliary), domain.demos, strict=True):
-                        task.demonstrations = summarise(folder)
-            record.write(store.record_file)
-        for stage, kept in zip(stages, record.rounds, strict=True):
-            pending = waiting(stage)
-            if finished := len(entries) - len(pending):
-                say(f'Round "{kept.name}": {finished} of {len(entries)} entries already have a verdict.')
-            admitted = (
-                entry.admitted_to(stage.round, kept.entrants[entry.name].fingerprint) for entry in pending
-            )
-            work = [
-                Case(entry, store.entry_folder(kept.name, entry.name), sandboxes[entry.folder])
-                for entry in admitted
-            ]
-            with closing(judge_all(stage, work, jobs, watcher)) as outcomes:
-                for entry, outcome in outcomes:
-                    if isinstance(outcome, RefereeError):
-                        faults.append(f'"{entry.name}" has no verdict in round "{kept.name}". {outcome}')
-                    document = publish(store)
+        for heat in heats:
+            heat.prepare(record, watcher)
+        for heat in heats:
+            if obstacle := draw.obstacle(heat.stage.round):
+                say(obstacle)
+            else:
+                faults += heat.play(record, sandboxes, jobs, watcher, say)
+        document = publish(store)
     if faults:
         raise RefereeError(
             "\n".join([*faults, "This is no fault of an entry. Repeat the command to resume."])

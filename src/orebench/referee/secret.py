@@ -1,5 +1,6 @@
 """The master secret, and everything that is derived from it by a keyed hash."""
 
+import hashlib
 import hmac
 import re
 import secrets
@@ -31,6 +32,11 @@ class Secret:
                 f"{path} must hold a secret of 64 hexadecimal digits. To make one: openssl rand -hex 32"
             )
         return cls(bytes.fromhex(text))
+
+    @property
+    def commitment(self) -> str:
+        """The SHA-256 of its 64 hexadecimal digits. Published at the start, it binds the organiser."""
+        return hashlib.sha256(self.value.hex().encode()).hexdigest()
 
     def derive(self, *purpose: str | int) -> Self:
         value = self.value

@@ -2,7 +2,7 @@
 
 import fcntl
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +10,14 @@ from typing import Any
 
 from orebench import kit
 from orebench.referee.competition import Competition, Round, TaskSettings
-from orebench.referee.entry import Entry, alias_of, folder_name
+from orebench.referee.entry import alias_of, folder_name
 from orebench.referee.environments import package_hashes, registered_spec
 from orebench.referee.errors import UserError
 from orebench.referee.options import changed_options
 from orebench.referee.results import CompetitionRecord, DomainRecord, Entrant, Result, RoundRecord, TaskRecord
 from orebench.referee.secret import Secret
+
+type Entrants = Mapping[str, Entrant]
 
 
 def entry_path(round_name: str, entry_name: str) -> Path:
@@ -23,7 +25,7 @@ def entry_path(round_name: str, entry_name: str) -> Path:
     return Path("rounds", round_name, "entries", folder_name(entry_name))
 
 
-def _new_record(competition: Competition, round_: Round) -> RoundRecord:
+def _new_record(competition: Competition, round_: Round, master: Secret) -> RoundRecord:
     def described(task: TaskSettings) -> dict[str, Any]:
         spec = registered_spec(task.env, competition.path.parent)
         return {
@@ -36,6 +38,7 @@ def _new_record(competition: Competition, round_: Round) -> RoundRecord:
     return RoundRecord(
         name=round_.name,
         fingerprint=competition.fingerprint(round_),
+        secret_sha256=master.for_round(round_.name).commitment,
         retrain=round_.retrain,
         randomize=round_.randomize if round_.retrain else round_.variant is not None,
         obfuscate=round_.obfuscate,
@@ -45,6 +48,9 @@ def _new_record(competition: Competition, round_: Round) -> RoundRecord:
         key=round_.key,
         episodes=round_.episodes,
         budget=round_.budget.model_dump(),
+        require_license=round_.require_license,
+        smoke_test=round_.smoke_test,
+        admit=round_.admit.model_dump(by_alias=True) if round_.admit else None,
         domains=[
             DomainRecord(
                 **described(domain),
@@ -52,6 +58,7 @@ def _new_record(competition: Competition, round_: Round) -> RoundRecord:
                 auxiliary=[TaskRecord(**described(task)) for task in domain.auxiliary],
                 episodes=round_.episodes_of(domain),
                 budget=round_.budget_of(domain).model_dump(),
+                repeatable=domain.repeatable,
             )
             for index, domain in enumerate(round_.domains)
         ],
@@ -100,6 +107,9 @@ class Store:
     def results(self, round_: RoundRecord) -> list[Result]:
         return [result for name in round_.entrants if (result := self.result(round_.name, name))]
 
+    def unjudged(self, round_: RoundRecord) -> list[str]:
+        return [name for name in round_.entrants if self.result(round_.name, name) is None]
+
     def record(self) -> CompetitionRecord:
         if not self.record_file.exists():
             raise UserError(f"{self.root} holds no results. Name the --out folder of an orebench run.")
@@ -130,53 +140,60 @@ class Store:
             return kept
         return given or Secret.generate()
 
-    def admit(self, competition: Competition, entries: Sequence[Entry], master: Secret) -> CompetitionRecord:
-        """Take on the rounds and entries. Raises, changing nothing, if they contradict finished work."""
-        earlier = {kept.name: kept for kept in self.record().rounds} if self.record_file.exists() else {}
+    def admit(
+        self, competition: Competition, entrants: Mapping[str, Entrants], master: Secret
+    ) -> CompetitionRecord:
+        """Take on the rounds, and each one's `entrants`. Raises, changing nothing, if they contradict
+        finished work."""
+        before = self.record() if self.record_file.exists() else CompetitionRecord(name="", rounds=[])
+        earlier = {kept.name: kept for kept in before.rounds}
         stale: list[Path] = []
         rounds = []
         for round_ in competition.rounds:
-            record = _new_record(competition, round_)
+            record = _new_record(competition, round_, master)
             if round_.name in earlier and _identity(earlier[round_.name]) == _identity(record):
                 record = earlier.pop(round_.name)
-            stale += self._enrol(record, round_, entries)
+            if round_.name in entrants:
+                stale += self._enrol(record, entrants[round_.name])
             rounds.append(record)
         for changed in earlier.values():
-            if any(self._has_run(changed.name, name) for name in changed.entrants) or changed.released:
+            if any(self.has_run(changed.name, name) for name in changed.entrants) or changed.released:
                 raise UserError(
                     f'Round "{changed.name}" has results in {self.root}, but it has been changed or removed '
                     f"in {competition.path.name} since. Put it back, or choose another --out folder."
                 )
             stale.append(self.round_folder(changed.name))
-        for folder in stale:
-            shutil.rmtree(folder, ignore_errors=True)
         with kit.saving(self.secret_file) as draft:
             draft.write_text(master.value.hex() + "\n")
-        admitted = CompetitionRecord(name=competition.name, rounds=rounds)
-        admitted.write(self.record_file)
+        admitted = CompetitionRecord(name=competition.name, rounds=rounds, rulings=before.rulings)
+        self._commit(admitted, stale)
         return admitted
 
-    def _has_run(self, round_name: str, entry_name: str) -> bool:
+    def seat(self, record: CompetitionRecord, round_name: str, entrants: Entrants) -> None:
+        """Take on those who have qualified for a round."""
+        self._commit(record, self._enrol(record.round(round_name), entrants))
+
+    def _commit(self, record: CompetitionRecord, stale: list[Path]) -> None:
+        for folder in stale:
+            shutil.rmtree(folder, ignore_errors=True)
+        record.write(self.record_file)
+
+    def has_run(self, round_name: str, entry_name: str) -> bool:
         if result := self.result(round_name, entry_name):
             return result.status != "rejected"
         return any(self.entry_folder(round_name, entry_name).glob("*/training.json"))
 
-    def _enrol(self, record: RoundRecord, round_: Round, entries: Sequence[Entry]) -> list[Path]:
+    def _enrol(self, record: RoundRecord, wanted: Entrants) -> list[Path]:
         """Update the round's entrants, and return the folders of those that are replaced."""
-        wanted = {
-            entry.name: Entrant(
-                folder=str(entry.folder), fingerprint=entry.fingerprint(entry.submits_to(round_))
-            )
-            for entry in entries
-        }
         for name, entrant in wanted.items():
             kept = record.entrants.get(name)
             if kept and kept.fingerprint == entrant.fingerprint:
                 continue
-            if kept and self._has_run(record.name, name):
+            if kept and self.has_run(record.name, name):
                 raise UserError(
                     f'Entry "{name}" has changed since it ran in round "{record.name}" in {self.root}. '
-                    "Give it another name in entry.toml, or choose another --out folder."
+                    "Give it another name in entry.toml, play only a later round with --round, "
+                    "or choose another --out folder."
                 )
             if record.released:
                 raise UserError(
@@ -190,9 +207,10 @@ class Store:
         replaced = [
             name
             for name, kept in record.entrants.items()
-            if not self._has_run(record.name, name)
+            if not self.has_run(record.name, name)
             and (name in wanted or kept.folder in folders or self.result(record.name, name) is None)
         ]
         record.entrants = {name: kept for name, kept in record.entrants.items() if name not in replaced}
         record.entrants |= wanted
-        return [self.entry_folder(record.name, name) for name in replaced]
+        # The folder of one that was only interrupted stays, as it says how often.
+        return [self.entry_folder(record.name, name) for name in replaced if self.result(record.name, name)]

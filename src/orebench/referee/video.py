@@ -16,7 +16,7 @@ from orebench.referee.episodes import episode_seed
 from orebench.referee.png import encode_png
 from orebench.referee.results import DomainResult, Video
 from orebench.referee.session import Job
-from orebench.referee.tape import read_actions
+from orebench.referee.tape import ACTIONS, read_actions
 
 SIZE = 256
 FRAMES_PER_SECOND = 20
@@ -53,7 +53,7 @@ def film_best_episode(job: Job, result: DomainResult) -> Video | None:
         return None
     speed = min(math.ceil(result.lengths[episode] / _MOST_FRAMES), _FASTEST)
     steps = min(result.lengths[episode], speed * _MOST_FRAMES)
-    actions = read_actions(job.folder / "actions.npz", world.traits.plain.action_space, episode)
+    actions = read_actions(job.folder / ACTIONS, world.traits.plain.action_space, episode)
     size: dict[str, Any] = {"render_size": SIZE} if world.is_ours else {}
 
     def replay(env: gymnasium.Env[Any, Any]) -> Iterator[Any]:

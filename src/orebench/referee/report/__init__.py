@@ -5,14 +5,14 @@ import shutil
 from pathlib import Path
 
 from orebench import kit
-from orebench.referee.errors import UserError, suggestion
+from orebench.referee.errors import UserError
 from orebench.referee.report.document import Document, build_document
 from orebench.referee.report.page import render_page
 from orebench.referee.report.table import write_csv
 from orebench.referee.store import Store
 
 
-def _write(document: Document, folder: Path) -> None:
+def write_report(document: Document, folder: Path) -> None:
     with kit.saving(folder / "results.json") as draft:
         draft.write_text(json.dumps(document, indent=1, allow_nan=False) + "\n")
     with kit.saving(folder / "results.csv") as draft:
@@ -32,23 +32,21 @@ def publish(store: Store) -> Document:
                     if not (store.public / file).exists():
                         with kit.saving(store.public / file) as draft:
                             shutil.copyfile(store.private / file, draft)
-    _write(full, store.private)
-    _write(public, store.public)
+    write_report(full, store.private)
+    write_report(public, store.public)
     return full
 
 
 def release(store: Store, round_name: str | None = None) -> Document:
-    """Make public the details and the secret of one round, or of all."""
+    """Make public the details, the actions and the secret of one round, or of all that have been played."""
     store.record()
     with store.locked():
         record = store.record()
-        names = [round_.name for round_ in record.rounds]
-        if round_name is not None and round_name not in names:
-            raise UserError(f'{store.root} has no round "{round_name}". {suggestion(round_name, names)}')
-        for round_ in record.rounds:
-            if round_name not in (None, round_.name):
-                continue
-            if waiting := [name for name in round_.entrants if store.result(round_.name, name) is None]:
+        named = record.rounds if round_name is None else [record.round(round_name)]
+        if not (played := [round_ for round_ in named if round_.entrants]):
+            raise UserError(f'Round "{named[0].name}" has not been played, so its secret is still needed.')
+        for round_ in played:
+            if waiting := store.unjudged(round_):
                 raise UserError(
                     f'Round "{round_.name}" is not finished: "{waiting[0]}" has no verdict yet. '
                     "Repeat the orebench run command to resume it."

@@ -2,11 +2,14 @@
 
 from typing import Any
 
+import orebench
+from orebench.referee.categories import categorise
 from orebench.referee.entry import domain_folder
-from orebench.referee.results import DomainRecord, DomainResult, Result, RoundRecord
-from orebench.referee.scoring import ranked
+from orebench.referee.results import CompetitionRecord, DomainRecord, DomainResult, Result, RoundRecord
 from orebench.referee.secret import Secret
+from orebench.referee.standings import standings
 from orebench.referee.store import Store, entry_path
+from orebench.referee.tape import ACTIONS
 
 type Document = dict[str, Any]
 
@@ -24,21 +27,30 @@ def build_document(store: Store, *, organiser: bool) -> Document:
     record = store.record()
     return {
         "format": 1,
+        "orebench": orebench.__version__,
         "name": record.name,
         "audience": "organiser" if organiser else "public",
-        "rounds": [_round(store, round_, organiser) for round_ in record.rounds],
+        "rounds": [_round(store, record, round_, organiser) for round_ in record.rounds],
     }
 
 
-def _round(store: Store, round_: RoundRecord, organiser: bool) -> Document:
+def _round(store: Store, record: CompetitionRecord, round_: RoundRecord, organiser: bool) -> Document:
     hidden = round_.retrain and not round_.released
     detailed = organiser or not hidden
-    results = store.results(round_)
+    results, disqualified = store.results(round_), record.disqualified(round_.name)
+    following = next(iter(record.rounds[record.rounds.index(round_) + 1 :]), None)
+    entries = [
+        _entry(store, round_, result, detailed)
+        | {"rank": rank, "track_rank": track_rank}
+        | {"advanced": result.name in following.entrants if following and following.admit else None}
+        | _review(record, round_, result.name, detailed)
+        for result, rank, track_rank in standings(results, disqualified)
+    ]
     document = round_.model_dump(exclude={"fingerprint", "entrants", "domains"}) | {
         "hidden": hidden,
         "waiting": len(round_.entrants) - len(results),
         "domains": [_domain(domain, detailed) for domain in round_.domains],
-        "entries": [_entry(store, round_, result, rank, detailed) for rank, result in ranked(results)],
+        "entries": entries,
     }
     if organiser and (page := store.variant_page(round_.name)).exists():
         document["variant_page"] = page.relative_to(store.private).as_posix()
@@ -54,10 +66,31 @@ def _domain(domain: DomainRecord, detailed: bool) -> Document:
     return {"env": domain.alias} if domain.alias else domain.model_dump(include={"env", "sha256"})
 
 
-def _entry(store: Store, round_: RoundRecord, result: Result, rank: int | None, detailed: bool) -> Document:
+def _review(record: CompetitionRecord, round_: RoundRecord, name: str, detailed: bool) -> Document:
+    findings = round_.entrants[name].findings
+    rulings = [ruling for ruling in record.rulings_in(round_.name) if ruling.entry == name]
+    accepted = {finding for ruling in rulings if ruling.decision == "allowed" for finding in ruling.covers}
+    if name in record.disqualified(round_.name):
+        review = "disqualified"
+    else:
+        review = "clean" if not findings else "allowed" if accepted.issuperset(findings) else "flagged"
+    return {
+        "review": review,
+        "rulings": [each.model_dump(mode="json", include={"decision", "reason", "date"}) for each in rulings],
+    } | ({"findings": [finding.model_dump() for finding in findings]} if detailed else {})
+
+
+def _failure(result: Result, detailed: bool) -> Document:
+    if result.status == "scored":
+        return {}
+    category, fixed = categorise(result)
+    why = {"reason": result.reason, "detail": result.detail} if detailed else {"reason": fixed}
+    return {"category": category} | why
+
+
+def _entry(store: Store, round_: RoundRecord, result: Result, detailed: bool) -> Document:
     shown = _PUBLIC_WHILE_HIDDEN | {"authors", "description", "sandbox", "limits"}
-    if result.reason:
-        shown |= {"reason", "detail"} if detailed else {"reason"}
+    offered = _FILES | ({"actions": ACTIONS} if round_.released else {})
 
     def played(index: int, domain: DomainResult) -> Document:
         if not detailed:
@@ -66,12 +99,10 @@ def _entry(store: Store, round_: RoundRecord, result: Result, rank: int | None, 
         folder = entry_path(round_.name, result.name) / domain_folder(index)
         files = {
             role: (folder / name).as_posix()
-            for role, name in _FILES.items()
+            for role, name in offered.items()
             if (store.private / folder / name).exists() and (store.private / folder / name).stat().st_size
         }
         return domain.model_dump(mode="json") | {"files": files}
 
-    return result.model_dump(mode="json", include=shown) | {
-        "rank": rank,
-        "domains": [played(index, domain) for index, domain in enumerate(result.domains)],
-    }
+    domains = [played(index, domain) for index, domain in enumerate(result.domains)]
+    return result.model_dump(mode="json", include=shown) | _failure(result, detailed) | {"domains": domains}

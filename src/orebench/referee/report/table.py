@@ -5,8 +5,8 @@ from pathlib import Path
 
 from orebench.referee.report.document import Document
 
-_FROM_ENTRY = ("rank", "name", "track", "status", "score")
-_COLUMNS = ("round", *_FROM_ENTRY, "low", "high", "samples_used", "forfeited", "reason")
+_FROM_ENTRY = ("rank", "name", "track", "track_rank", "status", "score")
+_COLUMNS = ("round", *_FROM_ENTRY, "low", "high", "samples_used", "forfeited", "reason", "review", "ruling")
 
 
 def _inert(cell: object) -> object:
@@ -21,6 +21,7 @@ def write_csv(document: Document, path: Path) -> None:
             low, high = entry["interval"] or (None, None)
             row = {column: entry.get(column) for column in _COLUMNS}
             row |= {"round": round_["name"], "low": low, "high": high}
+            row["ruling"] = "".join(ruling["reason"] for ruling in entry["rulings"][-1:])
             for number, domain in enumerate(entry["domains"], 1):
                 cells = {f"reached {step['name']}": step["rate"] for step in domain.get("milestones", ())}
                 if len(round_["domains"]) > 1:
