@@ -9,7 +9,7 @@ from orebench.referee.errors import UserError, suggestion
 from orebench.referee.progress import Update, Watcher
 from orebench.referee.sandbox.base import Sandbox
 from orebench.referee.sandbox.bubblewrap import Bubblewrap
-from orebench.referee.sandbox.containers import CONTAINERS
+from orebench.referee.sandbox.containers import CONTAINERS, Container
 from orebench.referee.sandbox.local import NoSandbox
 from orebench.referee.sandbox.selfcheck import failure_of
 from orebench.referee.workspace import staged
@@ -57,11 +57,13 @@ def choose_sandbox(entry: Entry, wanted: str | None, *, trusted: bool = False) -
 def equip(sandbox: Sandbox, entry: Entry, watcher: Watcher) -> Sandbox:
     """Raises EntryError if what the entry asks for cannot be installed."""
     requirements, activity = entry.requirements(), f"{entry.name}: requirements"
-    if requirements:
+    if is_slow := bool(requirements) or isinstance(sandbox, Container):
         watcher(Update(activity, 0))
     with staged(entry) as workspace, tempfile.TemporaryDirectory() as folder:
+        if not entry.has_dockerfile and (unused := workspace.code / "Dockerfile").is_file():
+            unused.unlink()
         try:
             return sandbox.equipped(requirements, workspace, Path(folder, "install.log"))
         finally:
-            if requirements:
+            if is_slow:
                 watcher(Update(activity, 1, finished=True))
