@@ -86,6 +86,7 @@ def test_what_is_bundled_is_clean_but_for_the_hard_coded_entry(rules):
         ),
         ("a.py", 'print("Could not place the log"); obs["pov"]; obs["vector"]; loss("none")', []),
         ("a.py", f"SIZES = {list(range(63))}\n" + f"# {'-' * 100}\n" * 20, []),
+        ("a.py", 'if kind == "log": pass', []),
         ("README.md", 'It gets "planks".\n' + "1 " * 100, []),
         ("logo.png", b"\x89PNG" + NOISE, []),
     ],

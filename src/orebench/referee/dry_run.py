@@ -41,6 +41,7 @@ def _miniature(stage: Stage, seconds: float) -> Round:
         changes: dict[str, Any] = {
             "auxiliary": auxiliary,
             "episodes": _EPISODES,
+            "repeatable": False,  # So nothing is replayed, to check the environment or to make a video.
             "budget": domain.budget.model_copy(update=budget),
             # So few steps cannot measure a scale.
             "scale": [0.0, 1.0] if len(stage.domains) > 1 else None,

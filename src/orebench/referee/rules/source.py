@@ -65,7 +65,9 @@ def tables(texts: Iterable[Text]) -> Iterator[Spot]:
 
 def _is_key(content: str, token: re.Match[str]) -> bool:
     before, after = content[max(token.start() - 5, 0) : token.start()], content[token.end() : token.end() + 1]
-    return before.endswith(".get(") or (before.endswith("[") and after == "]") or after == ":"
+    if after == ":":
+        return not before.rstrip().endswith(("=", "case"))
+    return before.endswith(".get(") or (before.endswith("[") and after == "]")
 
 
 def _named_in(text: Text, names: Set[str]) -> Iterator[tuple[int, str, bool]]:
