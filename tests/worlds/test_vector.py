@@ -104,3 +104,16 @@ def test_without_autoreset_an_ended_row_must_be_reset():
     envs.step({})
     with pytest.raises(ResetNeeded, match=r"Rows \[1\] have ended"):
         envs.step({})
+
+
+def test_resting_rows_wait_and_leave_the_others_alone():
+    rested, usual = (gym.make_vec("orebench/Treechop-v0", 2) for _ in range(2))
+    walk = {"forward": np.ones(2, int)}
+    for envs in rested, usual:
+        envs.reset(seed=3)
+    rested.unwrapped.rest(np.array([False, True]))
+    seen, expected = ([envs.step(walk)[0]["pov"] for _ in range(5)] for envs in (rested, usual))
+    assert np.array_equal(seen[-1][0], expected[-1][0])
+    assert not seen[-1][1].any()
+    rested.unwrapped.rest(np.zeros(2, bool))
+    assert np.array_equal(rested.step(walk)[0]["pov"][1], expected[0][1])

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from orebench import demos
-from orebench.demos.spaces import Layout
 from orebench.kit.task import Policy
 from orebench.referee.episodes import Episodes, episode_seed
 from orebench.referee.errors import UserError
@@ -107,13 +106,5 @@ def script(world: World, episodes: Episodes) -> Callable[[], Any]:
 def _player(world: World, episodes: Episodes) -> Policy:
     if named_policy(world):
         return demonstrator(world, episodes)
-    choose, layout = script(world, episodes), Layout(world.traits.plain.action_space)
-
-    def policy(*_: Any) -> Any:
-        actions = choose()
-        if not world.is_ours or episodes.playing.all():
-            return actions
-        # The last episodes can outlast the rest by far, and a player who stands still costs little to draw.
-        return layout.map(lambda values: (values.T * episodes.playing).T, actions)
-
-    return policy
+    choose = script(world, episodes)
+    return lambda *_: choose()

@@ -36,6 +36,8 @@ class Episodes:
         self.lengths = np.zeros(rows, np.int64)
         self._stopped = np.ones(rows, np.bool)
         self._world, self._secret = world, secret
+        # The last episodes can outlast the rest by far.
+        self._rest = getattr(self.envs, "rest", None) if world.is_ours else None
         self._idle_seed = world.seed(secret, "idle")
 
     def refill(self, wanted: Callable[[], bool]) -> list[int]:
@@ -55,6 +57,8 @@ class Episodes:
             options = None if self._stopped.all() else {"reset_mask": self._stopped.copy()}
             self.observations, _ = self.envs.reset(seed=seeds, options=options)
             self._stopped[:] = False
+            if self._rest:
+                self._rest(~self.playing)
         return begun
 
     def step(self, actions: Any) -> Step:

@@ -31,6 +31,7 @@ class Order(IntEnum):
     RESET = auto()
     OBSERVE = auto()
     REBUILD = auto()  # from a state that was just loaded
+    REST = auto()  # nobody is looking
 
 
 @kernel
@@ -57,7 +58,10 @@ def _advance(
         elif orders[row] == Order.STEP and not out_of_time(world, rules) and world.player.vitals.health > 0.0:
             read_intent(controls[row], rules.wiring, world.intent)
             reward = tick(world, rules, scratch.draft)
-        observe(world, rules, scratch, outcome.pov[row])
+        if orders[row] == Order.REST:
+            outcome.pov[row] = 0
+        else:
+            observe(world, rules, scratch, outcome.pov[row])
         report(world, rules, reward, outcome, row)
         row = claim_row(claims)
 
@@ -73,6 +77,7 @@ class Batch:
         self.worlds = World.zeros(count)
         self.worlds["next_seed"] = np.frombuffer(secrets.token_bytes(8 * count), np.int64)
         self._started = False
+        self.resting = np.zeros(count, np.bool)
         self.threads = max(min(threads or os.process_cpu_count() or 1, count // _ROWS_PER_THREAD), 1)
         self._scratches = Scratch.zeros(self.threads)
 

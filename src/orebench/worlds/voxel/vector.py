@@ -51,6 +51,10 @@ class VoxelVectorEnv(Worlds, BatchedEnv[Outcome]):
             raise ValueError("Give reset states alone, without a seed or a reset_mask.")
         return self._restore(states)
 
+    def rest(self, rows: Mask) -> None:
+        """From now on, steps leave just these rows as they are and show them black, at almost no cost."""
+        self.batch.resting[:] = rows
+
     def save_state(self) -> list[bytes]:
         """One state for each row. Any row, or a single environment, can take any of them."""
         return self.batch.save()
@@ -75,8 +79,9 @@ class VoxelVectorEnv(Worlds, BatchedEnv[Outcome]):
         return self.batch.advance(np.where(mask, Order.RESET, Order.OBSERVE).astype(np.uint8))
 
     def _step_rows(self, actions: Any, ended: Mask) -> tuple[Outcome, NDArray[Any], Mask, Mask]:
-        # An ended row's flag reads as `Order.RESET`.
-        outcome = self.batch.advance(ended.view(np.uint8), self._actions.read(actions))
+        orders = ended.astype(np.uint8)  # An ended row's flag reads as `Order.RESET`.
+        orders[self.batch.resting] = Order.REST.value
+        outcome = self.batch.advance(orders, self._actions.read(actions))
         flags = outcome.flags
         return outcome, outcome.reals[Real.REWARD], flags[Flag.TERMINATED], flags[Flag.TRUNCATED]
 

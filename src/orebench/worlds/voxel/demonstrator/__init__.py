@@ -30,16 +30,19 @@ def _choose(
     minds: NDArray[Any],
     worlds: NDArray[Any],
     rule_sets: NDArray[Any],
+    resting: NDArray[np.bool],
     skill: float,
     controls: Controls,
 ) -> None:
     rules, row = rule_sets[0], claim_row(claims)
+    navigates = rules.start_with == Item.COMPASS
     while row < len(minds):
         mind, world = minds[row], worlds[row]
-        wake(mind, world.terrain.seed, world.tick, skill, rules.crafting, rules.start_with == Item.COMPASS)
-        perceive(mind, world)
-        decide(mind, world.player)
-        express_intent(mind.intent, rules.wiring, controls[row])
+        if not resting[row]:
+            wake(mind, world.terrain.seed, world.tick, skill, rules.crafting, navigates)
+            perceive(mind, world)
+            decide(mind, world.player)
+            express_intent(mind.intent, rules.wiring, controls[row])
         row = claim_row(claims)
 
 
@@ -57,5 +60,5 @@ class Demonstrator:
 
     def _play(self, minds: NDArray[Any]) -> Controls:
         batch, controls = self._batch, np.zeros((len(minds), CONTROL_COUNT))
-        run_together(self._threads, _choose, minds, batch.worlds, batch.rules, self._skill, controls)
+        run_together(self._threads, _choose, minds, batch.worlds, batch.rules, batch.resting, self._skill, controls)
         return controls
