@@ -1,11 +1,8 @@
 """Isolation by Linux's namespaces, through bubblewrap."""
 
-import errno
 import os
 import platform
 import shutil
-import socket
-import stat
 import sys
 import tempfile
 from contextlib import ExitStack
@@ -20,9 +17,9 @@ from orebench.referee.sandbox.cgroup import SPARE_PROCESSES, delegated
 from orebench.referee.sandbox.libraries import provided_paths
 from orebench.referee.sandbox.local import NoSandbox, search_paths
 from orebench.referee.sandbox.process import LocalProcess
+from orebench.referee.sandbox.users import spare_user
 from orebench.referee.workspace import Workspace
 
-_SPARE_USERS = range(60706, 61184)  # systemd's list of user ids leaves these unused.
 _OPEN_FILES = 4096
 _PACKAGES = INSIDE.root / "packages"
 _ISOLATION = (
@@ -42,31 +39,6 @@ _NAMESPACE_FIX = (
 )
 
 
-def _claim_user(held: ExitStack) -> int:
-    """A user of the entry's own, as the kernel counts processes by user."""
-    claim = held.enter_context(socket.socket(socket.AF_UNIX))
-    for user in _SPARE_USERS:
-        try:
-            claim.bind(f"\0orebench-user-{user}")
-            return user
-        except OSError as error:
-            if error.errno != errno.EADDRINUSE:
-                raise
-    raise RefereeError(f"More than {len(_SPARE_USERS)} entries cannot run at once.")
-
-
-def _hand_over(workspace: Workspace, user: int) -> None:
-    """Let `user` have the workspace, and read the demonstrations, whatever the umask was."""
-    for path in workspace.root.rglob("*"):
-        os.lchown(path, user, user)
-    for folder in workspace.own, workspace.code:
-        folder.chmod(0o755)
-    for dataset in workspace.datasets():
-        for path in (dataset, *dataset.iterdir()):
-            if not path.stat().st_mode & stat.S_IROTH:
-                path.chmod(0o755 if path.is_dir() else 0o644)
-
-
 def _data(content: bytes, held: ExitStack) -> IO[bytes]:
     file = held.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     file.write(content)
@@ -83,10 +55,9 @@ class Bubblewrap(NoSandbox):
         if bwrap is None or platform.machine() not in seccomp.ARCHITECTURES:
             raise RefereeError("bwrap is not installed, or this is not an x86-64 or Arm Linux.")
         held, is_root = ExitStack(), os.geteuid() == 0
-        user = _claim_user(held) if is_root else 1000
+        user = spare_user(workspace, held) if is_root else 1000
         if is_root:
             # Root's user namespace would leave it the owner of /proc/sys, and exempt from limits.
-            _hand_over(workspace, user)
             identity = ["--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
             drop = ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups", "--inh-caps=-all"]
         else:

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from orebench.referee.competition import Budget
 from orebench.referee.entry import Entry
 from orebench.referee.errors import UserError, suggestion
 from orebench.referee.progress import Update, Watcher
@@ -16,6 +17,7 @@ from orebench.referee.workspace import staged
 
 SANDBOXES: tuple[Sandbox, ...] = (Bubblewrap(), *CONTAINERS)
 """In order of preference."""
+_LARGEST_IN_AN_IMAGE = Budget().file_size  # One image serves all rounds, retrained ones too.
 
 
 def describe(sandbox: Sandbox) -> str:
@@ -59,7 +61,10 @@ def equip(sandbox: Sandbox, entry: Entry, watcher: Watcher) -> Sandbox:
     requirements, activity = entry.requirements(), f"{entry.name}: requirements"
     if is_slow := bool(requirements) or isinstance(sandbox, Container):
         watcher(Update(activity, 0))
-    with staged(entry) as workspace, tempfile.TemporaryDirectory() as folder:
+    with (
+        staged(entry, largest_file=_LARGEST_IN_AN_IMAGE) as workspace,
+        tempfile.TemporaryDirectory() as folder,
+    ):
         if not entry.has_dockerfile and (unused := workspace.code / "Dockerfile").is_file():
             unused.unlink()
         try:

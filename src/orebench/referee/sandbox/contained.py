@@ -8,11 +8,11 @@ import threading
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 
-from orebench.referee.errors import EntryError, RefereeError
+from orebench.referee.errors import RefereeError
 from orebench.referee.sandbox.base import Launch
 from orebench.referee.sandbox.engines import Engine
 from orebench.referee.sandbox.gateway import Gateway
-from orebench.referee.sandbox.limits import Limits, over_limit
+from orebench.referee.sandbox.limits import Limits, check_threads, over_limit
 from orebench.referee.sandbox.log import keep_log, last_words
 from orebench.referee.sandbox.process import describe_ending
 
@@ -34,8 +34,7 @@ class _Limits(Limits):
         budget, (out_of_memory, threads, nameless) = self._launch.budget, self._gateway.usage
         if out_of_memory:
             raise over_limit("memory", budget.memory)
-        if threads > budget.processes:
-            raise EntryError(f"It went over the limit of {budget.processes:,} processes and threads.")
+        check_threads(threads, budget.processes)
         if (disk := self._launch.workspace.disk_used() + nameless) > budget.disk:
             raise over_limit("disk", budget.disk, disk)
         return 0, disk

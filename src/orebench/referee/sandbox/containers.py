@@ -13,10 +13,10 @@ from orebench.referee.entry import PACKAGE
 from orebench.referee.errors import EntryError, RefereeError
 from orebench.referee.sandbox import engines, images
 from orebench.referee.sandbox.base import INSIDE, Launch, Running, Sandbox, environment
-from orebench.referee.sandbox.bubblewrap import _claim_user, _hand_over
 from orebench.referee.sandbox.cgroup import SPARE_PROCESSES
 from orebench.referee.sandbox.contained import Contained
 from orebench.referee.sandbox.libraries import kit_requirements
+from orebench.referee.sandbox.users import spare_user
 from orebench.referee.workspace import Workspace
 
 _ISOLATION = (
@@ -103,8 +103,7 @@ class Container(Sandbox):
         # With the referee's own user, all that the entry writes is the referee's to read and remove.
         user, group = os.geteuid(), os.getegid()
         if user == 0:
-            user = group = _claim_user(held)
-            _hand_over(workspace, user)
+            user = group = spare_user(workspace, held)
         arguments = [
             *(*_ISOLATION, f"--user={user}:{group}", *_limits(launch, facts), *_mounts(workspace)),
             *(*self.engine.run_options(launch.share.gpus, relay), *_variables(launch)),

@@ -11,15 +11,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from orebench.referee.errors import EntryError, RefereeError
-from orebench.referee.machine import share
-from orebench.referee.sandbox.base import INSIDE, Launch, Sandbox, run_to_end
+from orebench.referee.sandbox.base import INSIDE, Sandbox
+from orebench.referee.sandbox.dockerfile import screen
 from orebench.referee.sandbox.engines import Engine
-from orebench.referee.sandbox.index import IndexRelay
-from orebench.referee.sandbox.installing import BUDGET, FAILURE, SECONDS
-from orebench.referee.sandbox.libraries import NEEDED_BY_KIT, PROVIDED, kit_requirements
+from orebench.referee.sandbox.installing import FAILURE, SECONDS, run_installer
+from orebench.referee.sandbox.libraries import (
+    GYMNASIUMS_SIMULATORS,
+    NEEDED_BY_KIT,
+    PROVIDED,
+    kit_requirements,
+)
 from orebench.referee.sandbox.log import keep_log, last_words
-from orebench.referee.sandbox.process import describe_ending
-from orebench.referee.sandbox.view import _GYMNASIUMS_SIMULATORS
 from orebench.referee.units import format_duration
 from orebench.referee.workspace import Workspace, empty_workspace, size_on_disk
 
@@ -71,6 +73,7 @@ def _build(engine: Engine, context: Path, tag: str, network: str, log: Path, fai
 
 
 def from_dockerfile(engine: Engine, code: Path, log: Path) -> str:
+    screen(code / "Dockerfile", base_image())
     files = []
     for file in sorted(path for path in code.rglob("*") if path.is_file()):
         with file.open("rb") as content:
@@ -107,20 +110,6 @@ def with_packages(
 
 
 def _install(wanted: Sequence[str], sandbox: Sandbox, workspace: Workspace, log: Path) -> None:
-    (workspace.code / "wanted.txt").write_text("\n".join(wanted))
-    for script in "installer.py", "pipping.py":
-        shutil.copy(Path(__file__).with_name(script), workspace.code)
-    simulators = [f"gymnasium/envs/{name}" for name in _GYMNASIUMS_SIMULATORS]
-    arguments = ["installer.py", INSIDE.address, "python", "pipping.py", str(INSIDE.model), *simulators]
-    with IndexRelay(workspace.address) as index:
-        threading.Thread(target=index.serve_forever, args=(0.02,), daemon=True).start()
-        try:
-            ending = run_to_end(sandbox, Launch(workspace, arguments, share(BUDGET), BUDGET, log), SECONDS)
-        except EntryError as error:
-            raise EntryError(FAILURE, str(error)) from error
-        finally:
-            index.shutdown()
-    if ending != describe_ending(0):
-        if index.fault:
-            raise RefereeError(f"The package index cannot be reached: {index.fault}")
-        raise EntryError(FAILURE, last_words(log, 10))
+    shutil.copy(Path(__file__).with_name("pipping.py"), workspace.code)
+    simulators = [f"gymnasium/envs/{name}" for name in GYMNASIUMS_SIMULATORS]
+    run_installer(["python", "pipping.py", str(INSIDE.model), *simulators], wanted, sandbox, workspace, log)

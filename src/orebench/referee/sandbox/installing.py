@@ -61,13 +61,21 @@ def _stand_in_for_provided(target: Path) -> None:
 def _install(requirements: Sequence[str], sandbox: Sandbox, workspace: Workspace, log: Path) -> None:
     inside = sandbox.inside(workspace)
     _stand_in_for_provided(workspace.model)
-    (workspace.code / "wanted.txt").write_text("\n".join([*requirements, *kit_requirements()]))
-    shutil.copy(Path(__file__).with_name("installer.py"), workspace.code)
     shutil.copy(uv.find_uv_bin(), workspace.code / "uv")
-    arguments = [
-        *(str(inside.code / "installer.py"), inside.address, str(inside.code / "uv"), "pip", "install"),
-        *("--no-config", "--compile-bytecode", "--target", str(inside.model), "--requirements", "wanted.txt"),
+    command = [
+        *(str(inside.code / "uv"), "pip", "install", "--no-config", "--compile-bytecode"),
+        *("--target", str(inside.model), "--requirements", "wanted.txt"),
     ]
+    run_installer(command, [*requirements, *kit_requirements()], sandbox, workspace, log)
+
+
+def run_installer(
+    command: Sequence[str], wanted: Sequence[str], sandbox: Sandbox, workspace: Workspace, log: Path
+) -> None:
+    """Run `command` beside a wanted.txt, with the package index relayed to it."""
+    (workspace.code / "wanted.txt").write_text("\n".join(wanted))
+    shutil.copy(Path(__file__).with_name("installer.py"), workspace.code)
+    arguments = ["installer.py", sandbox.inside(workspace).address, *command]
     with IndexRelay(workspace.address) as relay:
         threading.Thread(target=relay.serve_forever, args=(0.02,), daemon=True).start()
         try:
@@ -79,7 +87,7 @@ def _install(requirements: Sequence[str], sandbox: Sandbox, workspace: Workspace
     if ending != describe_ending(0):
         if relay.fault:
             raise RefereeError(f"The package index cannot be reached: {relay.fault}")
-        raise EntryError(FAILURE, last_words(log))
+        raise EntryError(FAILURE, last_words(log, 10))
 
 
 def _keep(target: Path, copy: Path) -> None:

@@ -10,6 +10,8 @@ from packaging.utils import canonicalize_name
 
 NEEDED_BY_KIT = ("gymnasium", "numpy", "zstandard")
 PROVIDED = (*NEEDED_BY_KIT, "scipy", "safetensors", "torch")
+GYMNASIUMS_SIMULATORS = ("box2d", "classic_control", "mujoco", "phys2d", "tabular", "toy_text")
+"""These are taken out of it."""
 
 
 @cache

@@ -25,6 +25,11 @@ def over_limit(name: str, limit: int, used: int | None = None) -> EntryError:
     return EntryError(f"It went over the {name} limit of {format_size(limit)}.", detail)
 
 
+def check_threads(count: int, limit: int) -> None:
+    if count > limit:
+        raise EntryError(f"It went over the limit of {limit:,} processes and threads.")
+
+
 def _private_shared_memory(processes: Sequence[psutil.Process]) -> int:
     """What is in the entry's own /dev/shm, if it has one."""
     for process in processes:
@@ -112,8 +117,7 @@ class Limits:
                 threads += process.num_threads()
                 resident[process] = process.memory_info().rss
                 _keep_on_cores(process, self._launch.share.cores)
-        if threads > budget.processes:
-            raise EntryError(f"It went over the limit of {budget.processes:,} processes and threads.")
+        check_threads(threads, budget.processes)
         in_memory, on_disk = _nameless_files(members, workspace.root.stat().st_dev)
         memory = _memory(resident, max(in_memory, _private_shared_memory(members)), budget.memory)
         if memory > budget.memory:

@@ -6,14 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from orebench.referee.errors import UserError
-from orebench.referee.sandbox.libraries import provided_paths
+from orebench.referee.sandbox.libraries import GYMNASIUMS_SIMULATORS, provided_paths
 
 PYTHON = Path(sys.executable).resolve()
 """The interpreter itself, outside any virtual environment."""
 
 _PROGRAMS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share")
 _SETTINGS = ("/etc/ld.so.cache", "/etc/alternatives", "/sys/devices/system/cpu")
-_GYMNASIUMS_SIMULATORS = ("box2d", "classic_control", "mujoco", "phys2d", "tabular", "toy_text")
 
 
 def library_path() -> list[Path]:
@@ -46,7 +45,7 @@ def mounts() -> list[str]:
     arguments += [word for mask in masks for word in ("--tmpfs", str(mask))]
     for path in provided_paths():
         arguments += mount(path)
-        for simulator in (path / "envs" / name for name in _GYMNASIUMS_SIMULATORS):
+        for simulator in (path / "envs" / name for name in GYMNASIUMS_SIMULATORS):
             if path.name == "gymnasium" and simulator.is_dir():
                 arguments += ["--tmpfs", str(simulator)]
                 masks.append(simulator)

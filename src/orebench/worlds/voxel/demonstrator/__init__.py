@@ -60,5 +60,7 @@ class Demonstrator:
 
     def _play(self, minds: NDArray[Any]) -> Controls:
         batch, controls = self._batch, np.zeros((len(minds), CONTROL_COUNT))
-        run_together(self._threads, _choose, minds, batch.worlds, batch.rules, batch.resting, self._skill, controls)
+        run_together(
+            self._threads, _choose, minds, batch.worlds, batch.rules, batch.resting, self._skill, controls
+        )
         return controls
