@@ -12,6 +12,7 @@ from orebench.cli import (
     doctor,
     evaluate,
     init,
+    minerl,
     new,
     play,
     release,
@@ -46,6 +47,8 @@ for _command in (
     play.play,
 ):
     app.command()(_command)
+# What follows the script's name is the script's own.
+app.command(context_settings={"allow_interspersed_args": False})(minerl.minerl)
 app.add_typer(demos.app, name="demos")
 
 

@@ -7,8 +7,8 @@ import os
 import sys
 import time
 import traceback
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -52,14 +52,26 @@ def _entry_point(name: str) -> Callable[[Task, Path], Any]:
     return function
 
 
-def _train(task: Task, model_dir: Path, *, timed: bool) -> None:
+@contextmanager
+def _until_the_budget_ends(task: Task, *, timed: bool) -> Iterator[None]:
     try:
         with time_limit(task.seconds_left) if timed else nullcontext():
-            train = _entry_point("train")
-            _entry_point("load")  # Without it, all the training would be for nothing.
-            train(task, model_dir)
+            yield
     except* BudgetExhausted as ending:
         print(f"Training stopped at its budget: {ending.exceptions[0]}", file=sys.stderr)
+
+
+def _host_minerl(task: Task, model_dir: Path, briefing: Body) -> None:
+    from orebench.kit.minerl.launcher import Launcher  # Other entries start sooner without it.
+
+    training = briefing["phase"] == "train"
+    launcher = Launcher(task, Path(briefing["code"]), model_dir, briefing["minerl"], training=training)
+    if training:
+        with _until_the_budget_ends(task, timed=briefing["timed"]):
+            launcher.train()
+        launcher.keep_model()
+    else:
+        launcher.evaluate()
 
 
 def _play(task: Task, policy: Policy, channel: Channel) -> None:
@@ -84,8 +96,13 @@ def main(briefing_file: str) -> None:
     sys.path.insert(0, briefing["code"])
     host, outcome = os.getpid(), {}
     try:
-        if briefing["phase"] == "train":
-            _train(task, model_dir, timed=briefing["timed"])
+        if briefing["minerl"]:
+            _host_minerl(task, model_dir, briefing)
+        elif briefing["phase"] == "train":
+            with _until_the_budget_ends(task, timed=briefing["timed"]):
+                train = _entry_point("train")
+                _entry_point("load")  # Without it, all the training would be for nothing.
+                train(task, model_dir)
         else:
             policy = _entry_point("load")(task, model_dir)
             # Never closed, so that the referee hears why a policy failed before it hears it hang up.

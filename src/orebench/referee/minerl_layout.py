@@ -13,9 +13,11 @@ from orebench.referee.settings import read_text
 
 if TYPE_CHECKING:
     from orebench.referee.entry import Entry
+    from orebench.referee.stage import Domain
 
 MANIFEST = "aicrowd.json"
 _TRACKS = {"rl": "rl+il", "intro": "rl+il", "research": "rl+il", "il": "il-only"}
+_USUAL_STEP_LIMIT = 18_000
 _WEIGHTS = (".pt", ".pth", ".ckpt", ".h5", ".hdf5", ".onnx", ".safetensors")
 
 
@@ -45,6 +47,18 @@ def is_code(file: Path) -> bool:
     if file.parts[0] in (DATA_FOLDER, MODEL_FOLDER, "model"):
         return file.suffix == ".py"
     return file.suffix not in _WEIGHTS
+
+
+def minerl_terms(domain: Domain) -> dict[str, Any]:
+    """What the launcher needs beyond the usual briefing. It tells nothing of a secret domain."""
+    secret, worlds = domain.settings.secret, domain.worlds
+    names = [world.named_spec.name if world.is_ours and not secret else "" for world in worlds]
+    return {
+        "names": [name.removesuffix("VectorObf") for name in names],
+        "step_limits": [_USUAL_STEP_LIMIT if secret else world.traits.step_limit for world in worlds],
+        "episodes": domain.episodes,
+        "envs": domain.budget.envs,
+    }
 
 
 def porting_notes(entry: Entry) -> list[tuple[str, int, str]]:

@@ -18,7 +18,7 @@ _NAMES = {
     r"minerl\.(viewer|interactor|env\.(core|comms)|herobraine\.(env_spec|hero\.(mc|handlers)|wrappers))": (
         "This part of MineRL has no stand-in."
     ),
-    r"gym\.(vector|envs\.(?!registration)\w+|wrappers\.(Monitor|monitor\w*|FrameStack|atari\w*))\b": (
+    r"gym\.(vector|envs\.(?!registration)\w+|wrappers\.(Frame\w+|Atari\w+|Gray\w+|Resize\w+))\b": (
         "This part of Gym has no stand-in."
     ),
     r"stable_baselines3?\b": (
@@ -28,7 +28,7 @@ _NAMES = {
     r"(chainer|chainerrl|cupy)\b": "This library does not run on current Python without a port.",
     r"(imp|distutils|asyncore)(\.|$)": "This module is no longer part of Python.",
     r"sklearn\.externals\.joblib": "Import joblib itself.",
-    r"torch\.(_six|[ir]{1,2}fft|solve|symeig|lstsq|eig)\b": "This is no longer part of PyTorch.",
+    r"torch\.(_six|[ir]{1,2}fft|solve|symeig|lstsq|eig|jit\.(script|trace))\b": "PyTorch no longer has this.",
 }
 _STRINGS = {
     r"(^|/)(rendered\.npz|recording\.mp4)$": "The demonstrations have no such file. Use minerl.data.",

@@ -42,7 +42,9 @@ _BY_IMPORT = {
 }
 """Packages that came with MineRL or with conda, so that entries import them without naming them."""
 _KNOWN_FROM_CONDA = {*_RENAMED.values(), *_BY_IMPORT.values()}
-_NAME = re.compile(r"(?:[\w-]+::)?([A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?)(\[[\w, -]+\])?\s*(?:$|[<>=!~;\\\d])")
+_NAME = re.compile(
+    r"(?:[\w-]+::)?([A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?)(\[[\w, -]+\])?(?:\s*(?:$|[<>=!~;]|@ *file:)|\s+\d)"
+)
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
 
 
@@ -113,6 +115,8 @@ def minerl_requirements(folder: Path, files: Iterable[Path]) -> list[str]:
             for module in re.findall(r"(?:^|,)\s*(\w+)", (source or listed).decode()):
                 if module in _BY_IMPORT and not (folder / module).is_dir():
                     packages.add(_BY_IMPORT[module])
+    if "pfrl" in packages:
+        packages.add("packaging")  # PFRL 0.4 imports it without asking for it.
     if len(packages) > MOST_PACKAGES:
         raise UserError(f"The entry names more than {MOST_PACKAGES} packages.")
     return sorted(packages)

@@ -15,6 +15,7 @@ from gymnasium.vector import AutoresetMode
 
 from orebench.kit.actions import ActionError
 from orebench.kit.budget import BudgetExhausted
+from orebench.kit.envs import Batch
 from orebench.kit.meter import Meter, MeteredBatch, simulator_mode
 from orebench.kit.shared import Buffers, create_memory, map_memory
 from orebench.kit.wire import HEADER, Body, Channel, Kind, WireError
@@ -42,7 +43,7 @@ def share_buffers(world: World, rows: int, channel: Channel) -> Buffers:
 
 
 @contextmanager
-def _simulating() -> Iterator[None]:
+def simulating() -> Iterator[None]:
     """An environment's own ConnectionError must not pass for the entry hanging up."""
     try:
         yield
@@ -97,12 +98,12 @@ class Simulators:
 
         with ExitStack() as stack:
             stack.callback(self._release, rows)
-            with _simulating(), self.stopwatch:
+            with simulating(), self.stopwatch:
                 envs = world.make_metered(rows, simulator_mode(mode), len(job.share.cores))
             stack.callback(envs.close)
             channel.send(Kind.OK)
             batch = MeteredBatch(envs, mode, share_buffers(world, rows, channel), self._meter, seeds)
-            return _answer(channel, batch, self.stopwatch)
+            return answer(channel, batch, self.stopwatch)
 
 
 def _requests(channel: Channel) -> Iterator[Kind]:
@@ -122,7 +123,7 @@ def _requests(channel: Channel) -> Iterator[Kind]:
         yield kind
 
 
-def _answer(channel: Channel, batch: MeteredBatch, stopwatch: Stopwatch) -> None:
+def answer(channel: Channel, batch: Batch, stopwatch: Stopwatch) -> None:
     requests = {Kind.STEP: batch.step, Kind.RESET: batch.reset}
     done = HEADER.pack(Kind.OK, 0)
     for kind in _requests(channel):
@@ -134,7 +135,7 @@ def _answer(channel: Channel, batch: MeteredBatch, stopwatch: Stopwatch) -> None
         except (BudgetExhausted, ActionError, ResetNeeded) as error:
             refuse(channel, error)
         except Exception:
-            with _simulating():
+            with simulating():
                 raise
         else:
             channel.socket.sendall(done)

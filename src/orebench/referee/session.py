@@ -18,6 +18,7 @@ from orebench.referee.competition import Round
 from orebench.referee.entry import Entry
 from orebench.referee.errors import EntryError, RefereeError
 from orebench.referee.machine import Share
+from orebench.referee.minerl_layout import minerl_terms
 from orebench.referee.progress import Watcher
 from orebench.referee.sandbox.base import Launch, Sandbox
 from orebench.referee.server import Handler, Server
@@ -111,6 +112,7 @@ class Session:
             "address": workspace.address,
             "code": str(workspace.code),
             "model_dir": str(workspace.model),
+            "minerl": minerl_terms(job.domain) if job.entry.is_minerl else None,
             "resources": {
                 "seed": job.domain.training_secret.number("entry's seed", bits=32),
                 "device": "cuda" if job.share.gpus else "cpu",

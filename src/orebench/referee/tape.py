@@ -1,5 +1,6 @@
 """The decoded actions of evaluation episodes. With its seed, they replay an episode."""
 
+import copy
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -36,6 +37,12 @@ class Tape:
             self._steps = np.concatenate([self._steps, np.zeros_like(self._steps)], axis=1)
         for leaf, values in zip(self._layout.leaves, self._layout.flatten(actions), strict=True):
             self._steps[leaf.name][self._rows, positions] = values
+
+    def for_another_batch(self, rows: int) -> Tape:
+        """It writes into the same archive."""
+        other = copy.copy(self)
+        other._steps, other._rows = np.zeros_like(self._steps, shape=(rows, _CHUNK)), np.arange(rows)
+        return other
 
     def finish(self, row: int, episode: int, length: int) -> None:
         with self._archive.open(f"episode-{episode}.npy", "w", force_zip64=True) as file:

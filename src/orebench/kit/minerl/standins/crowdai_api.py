@@ -1,0 +1,3 @@
+from orebench.kit.minerl.modules import publish
+
+publish(__name__)
