@@ -37,9 +37,11 @@ class Quota(Iterator[int]):
         by_frames = max(self._frames - self._kept_frames, 1) / self._step_limit
         return math.ceil(min(most, self._episodes - self._kept, by_frames))
 
-    def wants_another(self) -> bool:
+    def wants_another(self, frames_in_play: int = 0) -> bool:
+        # Short episodes finish first, so their mean alone would start too many.
         finished = self._next - self._playing
-        usual_length = self._finished_frames / finished if finished else self._step_limit
+        usual_length = (self._finished_frames + frames_in_play) / finished if finished else math.inf
+        usual_length = min(usual_length, self._step_limit)
         expected = self._finished_frames + self._playing * usual_length
         return self._next < self._episodes and expected < self._frames
 

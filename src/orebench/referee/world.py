@@ -72,6 +72,10 @@ class World:
         return find_spec(self.settings, self.folder)
 
     @property
+    def is_voxel(self) -> bool:
+        return str(self.spec.entry_point).startswith("orebench.worlds.voxel")
+
+    @property
     def is_ours(self) -> bool:
         return self.named_spec.namespace == "orebench"
 
