@@ -307,3 +307,20 @@ def test_bad_batch_requests_fail_at_once(dataset, tmp_path):
         dataset.batches(4, 0)
     with pytest.raises(demos.DatasetError, match="no steps"):
         record(tmp_path, []).batches(4, 4)
+
+
+def test_two_writers_of_one_episode_cannot_spoil_it(tmp_path):
+    with writer(tmp_path) as earlier, writer(tmp_path) as later:
+        lost, kept = earlier.episode(0, observation(1)), later.episode(0, observation(2))
+        kept.finish(terminated=True)
+        with pytest.raises(demos.DatasetError, match="another writer"):
+            lost.finish(terminated=True)
+        earlier.reserve()
+    assert demos.open(tmp_path)[0].observations["at"]["id"].tolist() == [2]
+    assert not list(tmp_path.glob("*.partial"))
+
+
+@pytest.mark.parametrize("value", [0.5, 300, -1])
+def test_a_value_that_its_field_cannot_hold_is_refused(tmp_path, value):
+    with writer(tmp_path) as w, pytest.raises(ValueError, match="'pov' has values that uint8 cannot hold"):
+        w.episode(0, observation(0) | {"pov": np.full((32, 16, 3), value)})

@@ -87,3 +87,28 @@ def test_wrongly_shaped_actions_are_refused():
         envs.step(env.action_space.sample())
     with pytest.raises(TypeError, match="only a Gymnasium environment"):
         orebench.obfuscate("CartPole-v1", 0)
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda env: gym.wrappers.FrameStackObservation(env, 4),
+        lambda env: gym.wrappers.TransformObservation(
+            env, lambda seen: seen["pov"], env.observation_space["pov"]
+        ),
+    ],
+    ids=["stacked", "pov alone"],
+)
+def test_a_voxel_world_behind_a_wrapper_that_changes_its_spaces(wrap):
+    env = orebench.obfuscate(wrap(gym.make("orebench/Treechop-v0")), key=7)
+    assert env.reset(seed=0)[0]["pov"].any()
+
+
+def test_no_layer_of_a_grid_is_dropped_and_shrinking_is_announced():
+    space = gym.spaces.Box(0, 255, (4, 33, 33), np.uint8)
+    planes = np.zeros(space.shape, np.uint8)
+    planes[0, 5, 5] = 255
+    plain = gym.wrappers.TransformObservation(gym.make("CartPole-v1"), lambda _: planes, space)
+    with pytest.warns(UserWarning, match="is in pov"):
+        env = orebench.obfuscate(plain, key=7)
+    assert env.reset(seed=0)[0]["pov"].any()

@@ -1,5 +1,7 @@
 """The native batch against Gymnasium's own."""
 
+import copy
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -117,3 +119,24 @@ def test_resting_rows_wait_and_leave_the_others_alone():
     assert not seen[-1][1].any()
     rested.unwrapped.rest(np.zeros(2, bool))
     assert np.array_equal(rested.step(walk)[0]["pov"][1], expected[0][1])
+
+
+def test_finished_rows_can_rest_until_they_are_reset():
+    envs = gym.make_vec("orebench/Treechop-v0", 2, max_episode_steps=2, autoreset_mode="Disabled")
+    envs.reset(seed=0)
+    envs.step({})
+    envs.reset(options={"reset_mask": np.array([False, True])})
+    envs.unwrapped.rest(envs.step({})[3])
+    envs = copy.deepcopy(envs)
+    assert envs.step({})[3].tolist() == [False, True]
+    envs.reset(seed=0)
+    assert envs.step({})[0]["pov"].any(axis=(1, 2, 3)).all()
+    with pytest.raises(ValueError, match="boolean array"):
+        envs.unwrapped.rest([1])
+
+
+def test_a_step_limit_of_none_is_the_registered_one_and_minus_one_is_no_limit():
+    for limit, expected in (None, [199]), (-1, []):
+        envs = gym.make_vec("orebench/GridMaze-v0", 1, max_episode_steps=limit, height=21, width=21)
+        envs.reset(seed=0)
+        assert [step for step in range(250) if envs.step(np.zeros(1, int))[3][0]] == expected

@@ -56,7 +56,8 @@ class Member(NamedTuple):
 @contextmanager
 def members_of(source: Path) -> Iterator[list[Member]]:
     """In the order in which they are quickest to read."""
-    above = source.resolve(strict=True).as_posix()
+    # Either a link or its target may be what is named after the environment.
+    above = (source.resolve(strict=True) / (source.name if source.is_symlink() else "")).as_posix()
 
     def member(name: str, opener: Callable[[], IO[Any] | None]) -> Member:
         inside = name.replace("\\", "/").lstrip("/")

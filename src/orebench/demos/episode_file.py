@@ -71,7 +71,7 @@ def reserve_index(folder: Path) -> int:
 class EpisodeFile:
     """Takes blocks, compresses them on `pool`, and appears under its name only when it is whole."""
 
-    def __init__(self, path: Path, streams: list[Stream], pool: Executor) -> None:
+    def __init__(self, path: Path, streams: list[Stream], pool: Executor, *, is_reserved: bool) -> None:
         self.path = path
         self._partial = path.with_suffix(".partial")
         self._pool = pool
@@ -79,7 +79,10 @@ class EpisodeFile:
         self._tables = {stream.name: bytearray() for stream in streams}
         self._return = 0.0
         with writing(path):
-            self._file = self._partial.open("wb")
+            if not is_reserved:  # What is there was left by a kill, or another writer still has it open.
+                self._partial.unlink(missing_ok=True)
+            self._file = self._partial.open("wb" if is_reserved else "xb")
+            self._identity = os.fstat(self._file.fileno())
             self.size = self._file.write(HEADER.pack(MAGIC, VERSION))
 
     def add_block(self, stream: Stream, raw: bytes) -> None:
@@ -109,11 +112,19 @@ class EpisodeFile:
                 os.fsync(self._file.fileno())
             self._file.close()
 
+    def _is_still_ours(self) -> bool:
+        return self._partial.exists() and os.path.samestat(self._partial.stat(), self._identity)
+
     def publish(self) -> None:
+        if self.path.exists() or not self._is_still_ours():
+            raise DatasetError(
+                self.path, "another writer has taken this episode. Use reserve() to share a folder"
+            )
         with writing(self.path):
             self._partial.replace(self.path)
 
     def discard(self) -> None:
         with suppress(OSError):  # Closing flushes, which fails again on a full disk.
             self._file.close()
-        self._partial.unlink(missing_ok=True)
+        if self._is_still_ours():
+            self._partial.unlink(missing_ok=True)

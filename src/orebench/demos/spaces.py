@@ -147,6 +147,8 @@ class Layout:
                 raise ValueError(f"field {leaf.name!r} must hold {leaf.dtype} values: {error}") from None
             if array.shape != batch + leaf.shape:
                 raise ValueError(f"field {leaf.name!r} has shape {array.shape}, not {batch + leaf.shape}")
+            if array is not item and leaf.dtype.kind != "f" and not np.array_equal(array, item):
+                raise ValueError(f"field {leaf.name!r} has values that {leaf.dtype} cannot hold")
             arrays.append(array)
         return arrays
 

@@ -59,6 +59,7 @@ class Writer:
         self._write_manifest()
         self._pool = ThreadPoolExecutor(threads, "orebench-demos")
         self._open: dict[int, EpisodeFile] = {}
+        self._reserved: set[int] = set()
         self._published_bytes = 0
 
     def _write_manifest(self) -> None:
@@ -88,7 +89,8 @@ class Writer:
 
     def reserve(self) -> int:
         """An index after all others, which `reserve` gives to no other writer in any process."""
-        return reserve_index(self.path)
+        self._reserved.add(index := reserve_index(self.path))
+        return index
 
     def episode(
         self, index: int, observation: Any, *, metadata: dict[str, Any] | None = None
@@ -111,13 +113,19 @@ class Writer:
         path = format.episode_path(self.path, index)
         if index in self._open or path.exists():
             raise DatasetError(path, f"episode {index} is already there")
-        self._open[index] = EpisodeFile(path, self.schema.streams, self._pool)
+        is_reserved = index in self._reserved
+        self._open[index] = EpisodeFile(path, self.schema.streams, self._pool, is_reserved=is_reserved)
+        self._reserved.discard(index)
         return self._open[index]
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
         while self._open:
             self._open.popitem()[1].discard()
+        while self._reserved:
+            format.episode_path(self.path, self._reserved.pop()).with_suffix(".partial").unlink(
+                missing_ok=True
+            )
 
     def __enter__(self) -> Self:
         return self

@@ -112,6 +112,10 @@ class Obfuscator:
         """A file name for the autoencoder's weights, which differs for each key and pair of spaces."""
         return file_name(self._codecs, self._key)
 
+    def losses(self) -> list[Placement]:
+        """The pictures that are shrunk, rounded or shown in part."""
+        return [placement for placement in self.describe() if not placement.exact]
+
     def describe(self) -> list[Placement]:
         """Where each field goes, and at what scale."""
         placements = [

@@ -58,7 +58,9 @@ class Picture:
 
     @property
     def is_frame_stack(self) -> bool:
-        stacked = len(self.leaf.shape) == 4 or not self.channels_last
+        """Small planes are more likely a grid world's layers, of which none may be dropped."""
+        is_large = max(self.rows, self.columns) >= SIDE
+        stacked = len(self.leaf.shape) == 4 or (is_large and not self.channels_last)
         return stacked and self.planes > 3 and self.is_photo and not self.is_real
 
     def as_planes(self, array: NDArray[Any]) -> NDArray[Any]:

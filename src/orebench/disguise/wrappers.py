@@ -1,5 +1,6 @@
 """Obfuscation as a wrapper of any Gymnasium environment, single or batched."""
 
+import warnings
 from collections.abc import Iterable
 from typing import Any, SupportsFloat, TypedDict, Unpack, overload
 
@@ -8,6 +9,7 @@ import numpy as np
 from gymnasium.vector import VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
+from orebench.demos.spaces import Layout
 from orebench.disguise.autoencoder.weights import Weights
 from orebench.disguise.obfuscator import Disguised, Method, Obfuscator, part
 
@@ -34,7 +36,15 @@ def obfuscator_for(env: AnyEnv | AnyVectorEnv, key: int, **options: Unpack[Optio
         spaces = env.observation_space, env.action_space
     else:
         raise TypeError(f"only a Gymnasium environment can be obfuscated, not {type(env).__name__}")
-    return Obfuscator(*spaces, key, **options, family_spaces=env.metadata.get("family_spaces"))
+    family = env.metadata.get("family_spaces")
+    # A wrapper that changes a space passes the metadata on all the same.
+    if family and not all(_outline(own) <= _outline(all_) for own, all_ in zip(spaces, family, strict=True)):
+        family = None
+    return Obfuscator(*spaces, key, **options, family_spaces=family)
+
+
+def _outline(space: gym.Space[Any]) -> set[object]:
+    return {(leaf.keys, leaf.shape, leaf.dtype) for leaf in Layout(space).leaves}
 
 
 class _Disguise:
@@ -103,7 +113,7 @@ class ObfuscatedVectorEnv(_Disguise, VectorWrapper[Disguised, Disguised, Any, An
         observations, rewards, terminated, truncated, info = self.env.step(self._plain_action(actions))
         if "final_obs" in info:
             final = np.full(self.num_envs, None, object)
-            for row in np.flatnonzero(info["_final_obs"]):
+            for row in np.flatnonzero(info.get("_final_obs", terminated | truncated)):
                 final[row] = self.encode_observation(info["final_obs"][row])
             info = {**info, "final_obs": final}
         return self.encode_observation(observations), rewards, terminated, truncated, info
@@ -125,9 +135,15 @@ def obfuscate(
     method: "flow", or "autoencoder" for the paper's trained networks.
     weights: the autoencoder's. If None, they come from the user's cache, and are trained the first time.
     """
+    disguised: ObfuscatedEnv | ObfuscatedVectorEnv
     if isinstance(env, VectorEnv):
-        return ObfuscatedVectorEnv(env, key, **options)
-    return ObfuscatedEnv(env, key, **options)
+        disguised = ObfuscatedVectorEnv(env, key, **options)
+    else:
+        disguised = ObfuscatedEnv(env, key, **options)
+    if not type(env.unwrapped).__module__.startswith("orebench."):
+        for loss in disguised.obfuscator.losses():
+            warnings.warn(str(loss), stacklevel=2)
+    return disguised
 
 
 def _take_ours(options: Info) -> Any:

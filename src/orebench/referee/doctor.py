@@ -66,7 +66,7 @@ class Examination:
         else:
             placements = traits.obfuscator.describe()
             for placement in (each for each in placements if each.where == "pov"):
-                yield "ok", str(placement)
+                yield "ok" if placement.exact or self._world.is_ours else "warning", str(placement)
             for purpose in ("observation", "action"):
                 inside = [each for each in placements if (each.purpose, each.where) == (purpose, "vector")]
                 names = ", ".join(repr(each.field) for each in inside[:_FIELDS_LISTED])
@@ -124,7 +124,7 @@ class Examination:
             "action": (traits.plain.action_space, [actions.sample()]),
             "observation": (space, observed),
         }
-        lossy = {(each.purpose, each.field) for each in obfuscator.describe() if not each.exact}
+        lossy = {(each.purpose, each.field) for each in obfuscator.losses()}
         for purpose, (space, batches) in trips.items():
             encode, decode = (getattr(obfuscator, f"{verb}_{purpose}") for verb in ("encode", "decode"))
             errors = _errors(Layout(space), batches, [decode(encode(batch)) for batch in batches])

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,6 +15,13 @@ def check_counts(**counts: object) -> None:
     for name, value in counts.items():
         if value is not None and (not isinstance(value, int | np.integer) or value < 1):
             raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}.")
+
+
+def step_limit(name: str, given: int | None) -> int | None:
+    """As `gymnasium.make` reads max_episode_steps: None is the registered limit, and -1 is none."""
+    if given is None:
+        return gymnasium.spec(f"orebench/{name}-v0").max_episode_steps
+    return None if given == -1 else given
 
 
 def check_rendering(render_mode: object, render_size: object) -> None:
@@ -55,8 +63,10 @@ def row_seeds(seed: Any, num_envs: int, bits: int = 64) -> list[int | None]:
 def reset_mask(options: Mapping[str, Any] | None, num_envs: int) -> NDArray[np.bool]:
     """The rows that a batch's reset is to restart."""
     mask = (options or {}).get("reset_mask")
-    if mask is None:
-        return np.ones(num_envs, np.bool)
+    return np.ones(num_envs, np.bool) if mask is None else row_mask("options['reset_mask']", mask, num_envs)
+
+
+def row_mask(name: str, mask: object, num_envs: int) -> NDArray[np.bool]:
     if not isinstance(mask, np.ndarray) or mask.dtype != np.bool or mask.shape != (num_envs,):
-        raise ValueError(f"options['reset_mask'] must be a boolean array of shape ({num_envs},).")
+        raise ValueError(f"{name} must be a boolean array of shape ({num_envs},).")
     return mask

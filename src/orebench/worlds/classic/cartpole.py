@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from orebench.kernels import kernel
 from orebench.variation import Variation
-from orebench.worlds.checks import check_counts, check_options, check_seed
+from orebench.worlds.checks import check_counts, check_options, check_seed, step_limit
 from orebench.worlds.classic.cartpole_picture import draw_cartpole
 from orebench.worlds.classic.common import Classic
 from orebench.worlds.numerics import mix, uniform
@@ -131,6 +131,7 @@ class CartPoleVectorEnv(_Carts, BatchedEnv[States]):
         render_mode: str | None = None,
         render_size: int = 256,
     ) -> None:
+        max_episode_steps = step_limit("CartPole", max_episode_steps)
         check_counts(num_envs=num_envs, max_episode_steps=max_episode_steps, threads=threads)
         variation = Variation.checked(variant, strengths)
         physics = cartpole.CartPoleVectorEnv(num_envs, max_episode_steps or math.inf)  # type: ignore[arg-type]

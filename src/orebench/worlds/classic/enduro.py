@@ -11,7 +11,7 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from orebench.variation import Variation
-from orebench.worlds.checks import check_counts, check_options, check_seed, row_seeds
+from orebench.worlds.checks import check_counts, check_options, check_seed, row_seeds, step_limit
 from orebench.worlds.classic.common import Classic
 from orebench.worlds.classic.driver import Joystick, drive
 from orebench.worlds.classic.emulator import SEED_BITS, STACK_SHAPE, Emulator, Frames
@@ -116,6 +116,7 @@ class EnduroVectorEnv(_Races, BatchedEnv[Frames]):
         render_mode: str | None = None,
         render_size: int = 210,
     ) -> None:
+        max_episode_steps = step_limit("Enduro", max_episode_steps)
         check_counts(num_envs=num_envs, max_episode_steps=max_episode_steps, threads=threads)
         variation, autoreset_mode = Variation.checked(variant, strengths), AutoresetMode(autoreset_mode)
         _Races.__init__(self, (num_envs,), variation, actions, threads, render_mode, render_size)

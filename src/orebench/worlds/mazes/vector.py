@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from orebench.kernels import kernel
 from orebench.variation import Variation
+from orebench.worlds.checks import step_limit
 from orebench.worlds.mazes.batch import Batch, Order, Views
 from orebench.worlds.mazes.common import Mazes, refusal
 from orebench.worlds.mazes.grid import NOWHERE
@@ -96,7 +97,8 @@ class GridMazeVectorEnv(_MazeVectorEnv):
         render_size: int = 256,
     ) -> None:
         layout = Layout.of_grid(height, width)
-        batch = Batch(layout, Variation.checked(variant, strengths), num_envs, max_episode_steps, threads)
+        limit = step_limit("GridMaze", max_episode_steps)
+        batch = Batch(layout, Variation.checked(variant, strengths), num_envs, limit, threads)
         super().__init__(batch, autoreset_mode, render_mode, render_size)
 
 
@@ -117,5 +119,6 @@ class MazeRoomsVectorEnv(_MazeVectorEnv):
         render_size: int = 256,
     ) -> None:
         layout = Layout.of_rooms(rooms, room_size, interior, obstacles)
-        batch = Batch(layout, Variation.checked(variant, strengths), num_envs, max_episode_steps, threads)
+        limit = step_limit("MazeRooms", max_episode_steps)
+        batch = Batch(layout, Variation.checked(variant, strengths), num_envs, limit, threads)
         super().__init__(batch, autoreset_mode, render_mode, render_size)

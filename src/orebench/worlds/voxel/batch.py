@@ -11,6 +11,7 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from orebench.kernels import announce_compiling, kernel
+from orebench.worlds.checks import check_counts
 from orebench.worlds.crew import Claims, claim_row, run_together
 from orebench.worlds.voxel import saving
 from orebench.worlds.voxel.controls import CONTROL_COUNT, Controls, read_intent
@@ -68,9 +69,7 @@ def _advance(
 
 class Batch:
     def __init__(self, options: Options, count: int, step_limit: int | None, threads: int | None) -> None:
-        for name, value in (("num_envs", count), ("threads", threads), ("max_episode_steps", step_limit)):
-            if value is not None and (not isinstance(value, int | np.integer) or value < 1):
-                raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}.")
+        check_counts(num_envs=count, threads=threads, max_episode_steps=step_limit)
         self._arguments = (options, count, step_limit, threads)
         self.options, self.reporter = options, Reporter(options.task, count)
         self.rules = make_rules(options, step_limit)
@@ -82,9 +81,10 @@ class Batch:
         self._scratches = Scratch.zeros(self.threads)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Batch, self._arguments, self.save() if self._started else None
+        return Batch, self._arguments, (self.save(), self.resting) if self._started else None
 
-    def __setstate__(self, states: list[bytes]) -> None:
+    def __setstate__(self, kept: tuple[list[bytes], NDArray[np.bool]]) -> None:
+        states, self.resting[:] = kept
         self.restore(states)
 
     def require_reset(self) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
-from orebench.worlds.checks import check_options
+from orebench.worlds.checks import check_options, row_mask, step_limit
 from orebench.worlds.vector import ALL_ROWS, BatchedEnv, Fields, Mask
 from orebench.worlds.voxel import spaces
 from orebench.worlds.voxel.batch import Batch, Order
@@ -34,7 +34,7 @@ class VoxelVectorEnv(Worlds, BatchedEnv[Outcome]):
         render_size: int = 256,
     ) -> None:
         options = Options.checked(task, variant, strengths, break_speed, actions)
-        batch = Batch(options, num_envs, max_episode_steps, threads)
+        batch = Batch(options, num_envs, step_limit(task, max_episode_steps), threads)
         Worlds.__init__(self, batch, (num_envs,), render_mode, render_size)
         observation_space = spaces.observation_space(options.task.interface)
         BatchedEnv.__init__(self, num_envs, observation_space, self._actions.space, autoreset_mode)
@@ -52,8 +52,9 @@ class VoxelVectorEnv(Worlds, BatchedEnv[Outcome]):
         return self._restore(states)
 
     def rest(self, rows: Mask) -> None:
-        """From now on, steps leave just these rows as they are and show them black, at almost no cost."""
-        self.batch.resting[:] = rows
+        """Until they are reset, steps leave just these rows as they are and show them black, at no cost."""
+        self.batch.resting[:] = row_mask("rows", rows, self.num_envs)
+        self._ended = self._ended & ~self.batch.resting
 
     def save_state(self) -> list[bytes]:
         """One state for each row. Any row, or a single environment, can take any of them."""
@@ -67,6 +68,8 @@ class VoxelVectorEnv(Worlds, BatchedEnv[Outcome]):
         outcome = self.batch.restore(states)
         self._ended = outcome.flags[Flag.TERMINATED] | outcome.flags[Flag.TRUNCATED]
         restored = np.array([state is not None for state in states])
+        self.batch.resting &= ~restored
+        self._ended &= ~self.batch.resting
         return self._observation(outcome, ALL_ROWS), self._masked_info(outcome, restored)
 
     def _require_reset(self) -> None:
@@ -76,13 +79,14 @@ class VoxelVectorEnv(Worlds, BatchedEnv[Outcome]):
         self.batch.seed(row, seed)
 
     def _reset_rows(self, mask: Mask, stepped: Outcome | None = None) -> Outcome:
+        self.batch.resting &= ~mask
         return self.batch.advance(np.where(mask, Order.RESET, Order.OBSERVE).astype(np.uint8))
 
     def _step_rows(self, actions: Any, ended: Mask) -> tuple[Outcome, NDArray[Any], Mask, Mask]:
         orders = ended.astype(np.uint8)  # An ended row's flag reads as `Order.RESET`.
         orders[self.batch.resting] = Order.REST.value
         outcome = self.batch.advance(orders, self._actions.read(actions))
-        flags = outcome.flags
+        flags = outcome.flags & ~self.batch.resting
         return outcome, outcome.reals[Real.REWARD], flags[Flag.TERMINATED], flags[Flag.TRUNCATED]
 
     def _observation(self, outcome: Outcome, rows: int | slice) -> Fields:
