@@ -194,3 +194,37 @@ def test_a_category_of_error_repeats_nothing_of_the_reason(reason, category):
     found, told = categorise(Result(name="e", track="rl+il", status="failed", reason=reason))
     assert found == category
     assert not {"MARKER", "30s", "1GiB"} & set(told.replace(".", " ").replace(":", " ").split())
+
+
+def test_an_entry_that_is_owed_a_verdict_holds_up_the_cut_until_it_is_disqualified(arena):
+    competition, store, said = two_rounds(arena), Store(arena.out), []
+
+    def interrupt(update):
+        if update.activity.startswith("first: early"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        arena.run(competition, arena.entry("early"), arena.entry("owed"), watcher=interrupt)
+    arena.run(competition, arena.entry("early"), say=said.append)
+    assert any('"owed" is owed a verdict' in line for line in said)
+    assert list(map(list, published(arena))) == [["early"], []]
+    with pytest.raises(UserError, match='"owed" has no verdict'):
+        report.release(store)
+    record_ruling(store, "owed", "disqualified", "Withdrawn.")
+    arena.run(competition, arena.entry("early"))
+    assert [round_["released"] for round_ in report.release(store)["rounds"]] == [True, True]
+
+
+def test_a_place_is_kept_only_on_the_track_that_won_it(arena):
+    competition = two_rounds(arena)
+    arena.run(competition, arena.entry("e", track="il-only"), round_name="first")
+    for track, status in ("rl+il", "rejected"), ("il-only", "scored"):
+        arena.run(competition, arena.entry("e", track=track), round_name="second")
+        assert published(arena)[1]["e"]["status"] == status
+
+
+def test_a_later_rounds_missing_dataset_is_named(arena):
+    file = two_rounds(arena).path
+    file.write_text(file.read_text() + 'demos = { path = "absent" }')
+    with pytest.raises(UserError, match=r'round "second".*absent'):
+        arena.run(Competition.read(file), arena.entry("e"), round_name="first")

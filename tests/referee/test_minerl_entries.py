@@ -324,3 +324,13 @@ def test_porting_notes_name_each_line_that_must_change_and_no_other(old):
     files = {"more.py": source, "model/net.py": "def fit(data, rate, epochs=1): ...", "two.py": "\nprint 1"}
     marked = [("more.py", n) for n, line in enumerate(source.splitlines(), 1) if "# change" in line]
     assert [note[:2] for note in porting_notes(old(files=files))] == [*marked, ("two.py", 2)]
+
+
+def test_a_model_beside_code_in_a_subfolder_is_where_training_left_it(arena, old):
+    entry = old(
+        train="def main(): open('train/nets/w', 'w').close()",
+        test="assert os.path.isfile('train/nets/w')",
+    )
+    (entry.folder / "train/nets").mkdir(parents=True)
+    (entry.folder / "train/nets/__init__.py").touch()
+    assert arena.run(arena.competition(), entry)["old"]["forfeited"] == 0

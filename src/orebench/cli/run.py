@@ -4,7 +4,6 @@ from typing import Annotated
 import typer
 
 from orebench.cli.arguments import CompetitionFile, NoSandbox, SandboxName, wanted_sandbox
-from orebench.referee.errors import UserError
 
 
 def run(
@@ -31,9 +30,6 @@ def run(
 
     competition, found = Competition.read(file), [find_entry(entry) for entry in entries]
     master = Secret.read(secret) if secret else None
-    for entry in found:
-        if secret and secret.resolve().is_relative_to(entry.folder):
-            raise UserError(f'{secret} is inside the entry "{entry.name}", which would get a copy. Move it.')
     try:
         with Display() as display:
             document = run_competition(
@@ -41,6 +37,7 @@ def run(
                 found,
                 out,
                 secret=master,
+                secret_file=secret,
                 round_name=round_name,
                 jobs=jobs,
                 sandbox=wanted_sandbox(sandbox, no_sandbox),

@@ -239,7 +239,10 @@ class Competition:
             for task in domain.tasks:
                 parts.append(self.hashes(task))
                 if task.demos and task.demos.path is not None:
-                    parts.append(repr(demos.open(self.path.parent / task.demos.path).checksums))
+                    try:
+                        parts.append(repr(demos.open(self.path.parent / task.demos.path).checksums))
+                    except demos.DatasetError as error:
+                        raise UserError(f'The demonstrations of round "{round_.name}": {error}') from error
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 

@@ -1,7 +1,7 @@
 """Which of a command's entries play which round."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from orebench.referee.competition import Competition, Round
 from orebench.referee.entry import Entry
@@ -18,6 +18,15 @@ class Draw:
 
     def before(self, round_: Round) -> Round:
         return self.competition.rounds[self.competition.rounds.index(round_) - 1]
+
+    def held_to_track(self, round_: Round, entry: Entry) -> Entry:
+        """A place is won within a track."""
+        earlier = self.store.result(self.before(round_).name, entry.name) if round_.admit else None
+        if entry.problem or not entry.manifest or not earlier or earlier.status == "rejected":
+            return entry
+        if earlier.track == entry.manifest.track:
+            return entry
+        return replace(entry, problem=f'It played the round before on the track "{earlier.track}".')
 
     def owes_verdict(self, round_: Round, entry: Entry) -> bool:
         """A rejected entry is looked at again, as it may have been mended."""

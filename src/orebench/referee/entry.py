@@ -97,6 +97,8 @@ class Entry:
 
     def copy_code(self, target: Path, largest_file: float = math.inf) -> None:
         for file in self.code_files():
+            if first_irregular([file]):
+                raise RefereeError(f"{file} has become a link or a special file during the run. Remove it.")
             if file.stat().st_size <= largest_file:
                 copy = target / file.relative_to(self.folder)
                 copy.parent.mkdir(parents=True, exist_ok=True)

@@ -23,7 +23,7 @@ class Heat:
     def __init__(self, stage: Stage, entries: Sequence[Entry], draw: Draw) -> None:
         self.stage, self.name = stage, stage.round.name
         self._draw, self._store, self._rules = draw, draw.store, Rulebook(stage)
-        self._entries = list(map(self._rules.screen, entries))
+        self._entries = [draw.held_to_track(stage.round, self._rules.screen(entry)) for entry in entries]
 
     def entrants(self, choose: Callable[[Round, Sequence[Entry]], list[Entry]]) -> dict[str, Entrant]:
         return {
@@ -62,11 +62,14 @@ class Heat:
         round_, store, kept = self.stage.round, self._store, record.round(self.name)
         field = self._draw.field(round_, self._entries)
         if round_.admit:
-            store.seat(record, self.name, self.entrants(self._draw.field))
+            qualified = self._draw.qualified(round_)
+            store.seat(record, self.name, self.entrants(self._draw.field), qualified)
             publish(store)
             say(f'Round "{self.name}" admits {len(field)} of {len(self._entries)} entries.')
-            for name in sorted(self._draw.qualified(round_) - kept.entrants.keys()):
+            for name in sorted(qualified - kept.entrants.keys()):
                 say(f'"{name}" has qualified for round "{self.name}", but this command does not name it.')
+        for name in sorted(set(store.unjudged(kept)) - {entry.name for entry in field}):
+            say(f'"{name}" is owed a verdict in round "{self.name}", but this command does not name it.')
         pending = [entry for entry in field if self._draw.owes_verdict(round_, entry)]
         if finished := len(field) - len(pending):
             say(f'Round "{self.name}": {finished} of {len(field)} entries already have a verdict.')

@@ -64,15 +64,29 @@ def judge(
         for domain in stage.domains:
             for world in domain.worlds:
                 _ = world.traits
+        isolation = _weakest_isolation(folder, sandbox)
         mine = share(stage.round.budget, slot)
         jobs = [
             Job(entry, stage.round, domain, folder / domain_folder(domain.index), mine, watcher, sandbox)
             for domain in stage.domains
         ]
         result = _verdict(jobs, [_obtain_model(job, smoke_test, submitted=submitted) for job in jobs], scales)
-        result.sandbox, result.limits = sandbox.name, sandbox.limits_by()
+        result.sandbox, result.limits = isolation
     result.write(verdict)
     return result
+
+
+def _weakest_isolation(folder: Path, sandbox: Sandbox) -> tuple[str, str]:
+    """The sandbox and what enforces its limits, allowing for the runs that this one resumes."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "sandboxes").open("a+") as file:
+        print(sandbox.name, sandbox.limits_by(), sep="\t", file=file)
+        file.seek(0)
+        used = set(file.read().split())
+    return (
+        "none" if "none" in used else sandbox.name,
+        "polling" if "polling" in used else sandbox.limits_by(),
+    )
 
 
 def _obtain_model(job: Job, smoke_test: float | None, *, submitted: bool) -> Training:

@@ -25,8 +25,6 @@ from orebench.referee.workspace import staged
 
 _SECONDS_TO_EXIT = 1.0
 """After the last episode, for the entry's last lines of log."""
-_SECONDS_TO_LEARN_WHY = 0.25
-"""A closed connection looks the same whether or not the entry has crashed."""
 
 
 class _Life:
@@ -37,6 +35,8 @@ class _Life:
         self._room = threading.Semaphore(books.job.domain.budget.envs)
         self._lock, self._busy = threading.Lock(), 0
         self.has_stepped = False
+        self.abandoned: list[int] = []
+        """Episodes whose environments were closed. Only the end of the process tells if that was a crash."""
         self.fault: Exception | None = None
         """Of the environment. The session keeps only its first error, and has often ended by then."""
 
@@ -89,11 +89,10 @@ class _Life:
         episodes, session = scorer.episodes, self._session
         if episodes.playing[0] and not episodes.lengths[0]:
             self.books.unplayed.appendleft(episodes.numbers[0])
-        elif episodes.playing[0]:
-            session.ended.wait(_SECONDS_TO_LEARN_WHY)
-            if isinstance(fault := session.error, EntryError | None):
-                with self.stopwatch, self.working():
-                    scorer.finish_at_random(fault)
+        elif episodes.playing[0] and isinstance(session.error, EntryError | None):
+            self.abandoned.append(episodes.numbers[0])
+            with self.stopwatch, self.working():
+                scorer.finish_at_random(fault=None)
 
 
 class _Seat:
@@ -151,5 +150,7 @@ def live(books: Books) -> None:
     books.waiting.seconds += time.monotonic() - started_at - life.stopwatch.seconds
     if life.fault:
         raise life.fault
+    if isinstance(session.error, EntryError) and life.abandoned:
+        books.forfeit(sorted(life.abandoned), session.error)
     if not isinstance(session.error, EntryError | None) or books.finished == finished_before:
         raise session.error or EntryError("It ended without playing an episode.")

@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from orebench.referee.checks import check_stages
+from orebench.referee.checks import check_stages, machine_notices, picture_notices
 from orebench.referee.competition import Admission, Competition
 from orebench.referee.draw import Draw
 from orebench.referee.entry import Entry, require_extras
 from orebench.referee.errors import EntryError, RefereeError, UserError
 from orebench.referee.heat import Heat
 from orebench.referee.judge import is_trained_here
-from orebench.referee.machine import available_cores, available_gpus
 from orebench.referee.progress import Watcher, ignore
 from orebench.referee.report import publish
 from orebench.referee.report.document import Document
@@ -46,8 +45,14 @@ def _check_entries(entries: Sequence[Entry], store: Store) -> None:
             )
 
 
-def _check_files_are_private(stages: Sequence[Stage], entries: Sequence[Entry]) -> None:
-    for file, entry in itertools.product((file for stage in stages for file in stage.hashes), entries):
+def _organisers_files(competition: Competition, stages: Sequence[Stage]) -> list[Path]:
+    tasks = (task for round_ in competition.rounds for domain in round_.domains for task in domain.tasks)
+    datasets = [competition.path.parent / task.demos.path for task in tasks if task.demos and task.demos.path]
+    return [*datasets, *(file for stage in stages for file in stage.hashes)]
+
+
+def _check_files_are_private(files: Sequence[Path], entries: Sequence[Entry]) -> None:
+    for file, entry in itertools.product(files, entries):
         if file.resolve().is_relative_to(entry.folder):
             raise UserError(f'{file} is inside the entry "{entry.name}", which would get a copy. Move it.')
 
@@ -64,21 +69,6 @@ def worst_case_seconds(stage: Stage, entries: Sequence[Entry], jobs: int) -> flo
                 training = stage.training_seconds if is_trained_here(stage, entry) else smoke_seconds
                 times.append(training + stage.evaluation_seconds)
     return min(sum(times), math.ceil(len(times) / jobs) * max(times, default=0))
-
-
-def _notices(stages: Sequence[Stage], entries: Sequence[Entry], jobs: int) -> list[str]:
-    notices = []
-    for stage in stages:
-        for what, each, found in (
-            ("cores", stage.round.budget.cores, len(available_cores())),
-            ("GPUs", stage.round.budget.gpus, len(available_gpus())),
-        ):
-            if (wanted := each * min(jobs, len(entries))) > found:
-                notices.append(
-                    f'Round "{stage.round.name}" wants {wanted} {what}, and this machine has {found}. '
-                    "Entries will get less done in their time."
-                )
-    return notices
 
 
 def _equipped(entries: Sequence[Entry], sandboxes: dict[Path, Sandbox], watcher: Watcher) -> Iterator[Entry]:
@@ -98,6 +88,7 @@ def run(
     out: Path,
     *,
     secret: Secret | None = None,
+    secret_file: Path | None = None,
     round_name: str | None = None,
     jobs: int = 1,
     sandbox: str | None = None,
@@ -107,6 +98,7 @@ def run(
 ) -> Document:
     """Returns the organiser's results. After a fault of ours it judges the other entries, then raises.
 
+    `secret_file` is where the `secret` came from, to be kept from entries.
     `sandbox` names one, or is "none". Without it, only bundled or `trusted` entries run where none works.
     """
     store = Store(out)
@@ -118,25 +110,30 @@ def run(
         set_stage(competition, round_, master, store.round_folder(round_.name) / "demos")
         for round_ in competition.rounds
     ]
-    _check_files_are_private(every_stage, entries)
+    private = [*_organisers_files(competition, every_stage), *filter(None, [secret_file])]
+    _check_files_are_private(private, entries)
     stages = [
         each for each in every_stage if round_name is None or each.round is competition.round(round_name)
     ]
     hopefuls = [draw.hopefuls(stage.round, entries) for stage in stages]
     if seconds := sum(worst_case_seconds(*pair, jobs) for pair in zip(stages, hopefuls, strict=True)):
         say(f"Worst case: {format_duration(seconds)} to train and evaluate, plus demonstrations and videos.")
-    for notice in _notices(stages, entries, jobs):
-        say(notice)
+    for stage in stages:
+        for notice in machine_notices(stage, min(jobs, len(entries))):
+            say(notice)
     due = {entry.name: entry for entry in itertools.chain(*hopefuls)}
     sandboxes = {entry.folder: choose_sandbox(entry, sandbox, trusted=trusted) for entry in due.values()}
     if Bubblewrap() in sandboxes.values():
         require_out_of_view(
-            [out, competition.path, *(entry.folder for entry in entries if not entry.builtin)]
+            [out, competition.path, *private, *(entry.folder for entry in entries if not entry.builtin)]
         )
     if any(sandboxes[entry.folder] == NoSandbox() and not entry.problem for entry in due.values()):
         say("Entries are not sandboxed: they can do whatever your account can.")
     check_stages(stages, watcher)
+    for notice in itertools.chain.from_iterable(map(picture_notices, stages)):
+        say(notice)
     for stage in every_stage:  # Rounds that are played later are described to the public now.
+        competition.fingerprint(stage.round)
         for world in (world for domain in stage.domains for world in domain.worlds):
             with stage.blaming(world):
                 _ = world.named_spec

@@ -40,6 +40,11 @@ class Books:
             f"Its policy took longer than the step_timeout of {format_duration(budget.step_timeout)}."
         )
 
+    def forfeit(self, numbers: list[int], fault: EntryError) -> None:
+        with self.lock:
+            cause = Forfeit(episodes=[], reason=fault.reason, detail=fault.detail)
+            self.forfeits.setdefault(fault.reason, cause).episodes += numbers
+
     def start_clock(self) -> None:
         self.started_at = time.monotonic()
         self.deadline = self.started_at + self.job.domain.budget.eval_time
@@ -108,9 +113,7 @@ class Scorer:
             self.step(space.sample())
             self.refill(begin=False)
         if fault is not None:
-            with books.lock:
-                cause = Forfeit(episodes=[], reason=fault.reason, detail=fault.detail)
-                books.forfeits.setdefault(fault.reason, cause).episodes += numbers
+            books.forfeit(numbers, fault)
 
     def __enter__(self) -> Self:
         return self

@@ -3,6 +3,8 @@
 import json
 import math
 import os
+import shutil
+import tempfile
 import threading
 import time
 from collections.abc import Mapping
@@ -21,6 +23,7 @@ from orebench.referee.machine import Share
 from orebench.referee.minerl_layout import minerl_terms
 from orebench.referee.progress import Watcher
 from orebench.referee.sandbox.base import Launch, Sandbox
+from orebench.referee.sandbox.selfcheck import starts_python
 from orebench.referee.server import Handler, Server
 from orebench.referee.stage import Domain
 from orebench.referee.workspace import Workspace
@@ -29,6 +32,7 @@ _SECONDS_TO_START = 120
 _TICK_SECONDS = 0.05
 _SPARE_CONNECTIONS = 64
 _METRICS_BYTES = 16 * 1024 * 1024
+_FULL_DISK_BYTES = 1024 * 1024
 
 
 @dataclass(frozen=True)
@@ -104,6 +108,20 @@ class Session:
             return EntryError("It did not start with the packages that it asked for.", how)
         return RefereeError(f"The program that hosts entries did not start. {how}")
 
+    def _early_end(self, how: str) -> Exception:
+        job = self._job
+        if job.sandbox.runs_entrys_code_first and not starts_python(
+            job.sandbox, job.share, job.domain.budget
+        ):
+            return RefereeError(f"The sandbox did not start. {how}")
+        return self._no_start(how)
+
+    def _crash(self, reason: str, detail: str) -> Exception:
+        """An entry that is within its own disk limit is not to blame for a full disk."""
+        if shutil.disk_usage(tempfile.gettempdir()).free < _FULL_DISK_BYTES:
+            return RefereeError(f"The disk of {tempfile.gettempdir()} is full. TMPDIR chooses another.")
+        return EntryError(reason, detail)
+
     def _briefing(self) -> Body:
         job, workspace = self._job, self._job.sandbox.inside(self._workspace)
         return {
@@ -155,7 +173,7 @@ class Session:
                 self._process.check_limits(now=bool(ending))
                 if ending:
                     started = self.started_at < math.inf
-                    self.end(EntryError("It crashed.", ending) if started else self._no_start(ending))
+                    self.end(self._crash("It crashed.", ending) if started else self._early_end(ending))
             except Exception as error:
                 self.end(error)
         self._process.kill()
@@ -194,7 +212,7 @@ class Session:
             letter if letter.isprintable() else " " for letter in str(outcome.get("error"))[:1000]
         )
         reason = "It gave an action that cannot be played." if outcome.get("bad_action") else "It crashed."
-        self.end(EntryError(reason, detail) if "error" in outcome else None)
+        self.end(self._crash(reason, detail) if "error" in outcome else None)
         channel.send(Kind.OK)
 
     def __enter__(self) -> Self:

@@ -108,7 +108,9 @@ class Store:
         return [result for name in round_.entrants if (result := self.result(round_.name, name))]
 
     def unjudged(self, round_: RoundRecord) -> list[str]:
-        return [name for name in round_.entrants if self.result(round_.name, name) is None]
+        """Those that the round waits for."""
+        out = self.record().disqualified(round_.name)
+        return [name for name in round_.entrants if name not in out and not self.result(round_.name, name)]
 
     def record(self) -> CompetitionRecord:
         if not self.record_file.exists():
@@ -169,9 +171,17 @@ class Store:
         self._commit(admitted, stale)
         return admitted
 
-    def seat(self, record: CompetitionRecord, round_name: str, entrants: Entrants) -> None:
-        """Take on those who have qualified for a round."""
-        self._commit(record, self._enrol(record.round(round_name), entrants))
+    def seat(
+        self, record: CompetitionRecord, round_name: str, entrants: Entrants, qualified: set[str]
+    ) -> None:
+        """Take on `entrants`, and drop those who are no longer `qualified` and have not begun."""
+        round_ = record.round(round_name)
+        round_.entrants = {
+            name: kept
+            for name, kept in round_.entrants.items()
+            if name in qualified or self.result(round_name, name) or self.has_run(round_name, name)
+        }
+        self._commit(record, self._enrol(round_, entrants))
 
     def _commit(self, record: CompetitionRecord, stale: list[Path]) -> None:
         for folder in stale:
@@ -202,13 +212,12 @@ class Store:
                 )
         if record.released:
             return []
-        # An entry that never ran, or was rejected, can be mended or withdrawn.
+        # An entry that never ran, or was rejected, can be mended or renamed.
         folders = {entrant.folder for entrant in wanted.values()}
         replaced = [
             name
             for name, kept in record.entrants.items()
-            if not self.has_run(record.name, name)
-            and (name in wanted or kept.folder in folders or self.result(record.name, name) is None)
+            if not self.has_run(record.name, name) and (name in wanted or kept.folder in folders)
         ]
         record.entrants = {name: kept for name, kept in record.entrants.items() if name not in replaced}
         record.entrants |= wanted

@@ -113,4 +113,7 @@ class Launcher:
 
 def _move_contents(source: Path, target: Path) -> None:
     for path in list(source.iterdir()) if source.is_dir() else ():
-        shutil.move(path, target / path.name)
+        if path.is_dir() and not path.is_symlink() and (target / path.name).is_dir():
+            _move_contents(path, target / path.name)
+        else:
+            shutil.move(path, target / path.name)

@@ -49,7 +49,7 @@ def release(store: Store, round_name: str | None = None) -> Document:
             if waiting := store.unjudged(round_):
                 raise UserError(
                     f'Round "{round_.name}" is not finished: "{waiting[0]}" has no verdict yet. '
-                    "Repeat the orebench run command to resume it."
+                    "Repeat the orebench run command to resume it, or disqualify the entry."
                 )
             round_.released = True
         record.write(store.record_file)

@@ -48,7 +48,7 @@ def _round(store: Store, record: CompetitionRecord, round_: RoundRecord, organis
     ]
     document = round_.model_dump(exclude={"fingerprint", "entrants", "domains"}) | {
         "hidden": hidden,
-        "waiting": len(round_.entrants) - len(results),
+        "waiting": len(store.unjudged(round_)),
         "domains": [_domain(domain, detailed) for domain in round_.domains],
         "entries": entries,
     }

@@ -39,18 +39,28 @@ def choose_sandbox(entry: Entry, wanted: str | None, *, trusted: bool = False) -
     if wanted is not None and wanted not in by_name:
         raise UserError(f'There is no sandbox "{wanted}". {suggestion(wanted, by_name)}')
     if wanted is None and (trusted or entry.builtin):
-        return _first_working(CONTAINERS if entry.has_dockerfile else [Bubblewrap()]) or NoSandbox()
+        return _first_working([*CONTAINERS * entry.has_dockerfile, Bubblewrap()]) or NoSandbox()
     fitting = CONTAINERS if entry.has_dockerfile else SANDBOXES
-    candidates = [by_name[wanted]] if wanted and by_name[wanted] in fitting else fitting
+    if wanted and by_name[wanted] not in fitting:
+        raise UserError(
+            f'The entry "{entry.name}" has a Dockerfile, which {wanted} cannot run. '
+            "Leave out that entry, or --sandbox."
+        )
+    candidates = [by_name[wanted]] if wanted else fitting
     if sandbox := _first_working(candidates):
         return sandbox
     kind = "container engine, which its Dockerfile needs," if entry.has_dockerfile else "sandbox"
+    way_out = (
+        "Leave it out to run the other entries first."
+        if entry.has_dockerfile
+        else "With --no-sandbox, entries run anyway, and can do whatever your account can."
+    )
     raise UserError(
         "\n".join(
             [
                 f'No {kind} works here for the entry "{entry.name}".',
                 *map(describe, candidates),
-                "With --no-sandbox, entries run anyway, and can do whatever your account can.",
+                way_out,
             ]
         )
     )

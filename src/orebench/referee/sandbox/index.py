@@ -3,11 +3,10 @@
 import html
 import os
 import re
-import shutil
 import socket
 import urllib.request
 from contextlib import suppress
-from http.client import HTTPException
+from http.client import HTTPException, IncompleteRead
 from http.server import BaseHTTPRequestHandler
 from pathlib import PurePosixPath
 from socketserver import ThreadingUnixStreamServer
@@ -83,8 +82,13 @@ class _Request(BaseHTTPRequestHandler):
     def _send_file(self, address: str) -> None:
         with self.server.opener.open(address, timeout=_SECONDS) as response:
             self._begin("application/octet-stream", response.headers.get("Content-Length"))
-            with suppress(ConnectionError):  # The installer may have read all that it wanted.
-                shutil.copyfileobj(response, self.wfile)
+            while piece := response.read(2**16):
+                try:
+                    self.wfile.write(piece)
+                except ConnectionError:
+                    return  # The installer has read all that it wanted.
+            if missing := getattr(response, "length", None):
+                raise IncompleteRead(b"", missing)
 
     def _begin(self, kind: str, length: str | None) -> None:
         self.send_response(200)

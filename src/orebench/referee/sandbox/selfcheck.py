@@ -15,7 +15,7 @@ from pathlib import Path
 from orebench.kit.wire import Body, Channel, Kind
 from orebench.referee.competition import Budget
 from orebench.referee.errors import EntryError, RefereeError
-from orebench.referee.machine import share
+from orebench.referee.machine import Share, share
 from orebench.referee.sandbox.base import Launch, Sandbox, run_to_end
 from orebench.referee.sandbox.log import last_words
 from orebench.referee.server import Server
@@ -33,6 +33,15 @@ def failure_of(sandbox: Sandbox) -> str:
     except (EntryError, RefereeError) as error:
         return str(error)
     return f"It is not so that it {', or that it '.join(broken)}." if broken else ""
+
+
+def starts_python(sandbox: Sandbox, mine: Share, budget: Budget) -> bool:
+    """Whether it starts a Python that loads none of an entry's packages, under a job's own limits."""
+    with empty_workspace([]) as workspace, tempfile.TemporaryDirectory() as folder:
+        log, marker = Path(folder, "log"), secrets.token_hex(8)
+        arguments = ["-I", "-S", "-c", f"print({marker!r}[::-1])"]
+        run_to_end(sandbox, Launch(workspace, arguments, mine, budget, log), _SECONDS)
+        return marker[::-1] in last_words(log, 2)
 
 
 def _promises(sandbox: Sandbox) -> Body:
