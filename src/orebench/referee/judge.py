@@ -82,11 +82,8 @@ def _weakest_isolation(folder: Path, sandbox: Sandbox) -> tuple[str, str]:
     with (folder / "sandboxes").open("a+") as file:
         print(sandbox.name, sandbox.limits_by(), sep="\t", file=file)
         file.seek(0)
-        used = set(file.read().split())
-    return (
-        "none" if "none" in used else sandbox.name,
-        "polling" if "polling" in used else sandbox.limits_by(),
-    )
+        used = [line.rstrip("\n").partition("\t")[::2] for line in reversed(list(file))]
+    return min(used, key=lambda pair: (pair[0] != "none", "polling" not in pair[1]))
 
 
 def _obtain_model(job: Job, smoke_test: float | None, *, submitted: bool) -> Training:
