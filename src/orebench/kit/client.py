@@ -16,7 +16,7 @@ from gymnasium.vector import AutoresetMode
 from orebench.kit.actions import ActionError
 from orebench.kit.budget import BudgetExhausted
 from orebench.kit.shared import Buffers, map_memory
-from orebench.kit.wire import Body, Channel, Kind
+from orebench.kit.wire import Body, Channel, Kind, Listener
 
 REFUSALS: dict[str, type[Exception]] = {
     error.__name__: error for error in (BudgetExhausted, ActionError, ResetNeeded, RuntimeError)
@@ -59,6 +59,8 @@ class RemoteBatch:
     def __init__(self, address: str, opening: Body, spaces: tuple[Space[Any], Space[Any]]) -> None:
         self._channel = Channel.connect(address)
         self._hang_up = weakref.finalize(self, _hang_up, self._channel, os.getpid())
+        # A batch's simulator has work for every core, and a single environment's leaves this one free.
+        self._listener = Listener(self._channel) if opening["rows"] == 1 else self._channel
         self._interruption: type[BaseException] | None = None
         request(self._channel, Kind.OPEN, opening)
         self.buffers = Buffers(*spaces, opening["rows"], lambda _: receive_memory(self._channel))
@@ -69,7 +71,7 @@ class RemoteBatch:
             raise error("An earlier call to this environment was interrupted, so it cannot go on.")
         try:
             self._channel.send(kind)
-            answer, reply = self._channel.receive()
+            answer, reply = self._listener.receive()
         except BaseException as error:
             # The reply may still come, and would be taken for that of the next request.
             self._interruption = type(error)

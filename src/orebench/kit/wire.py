@@ -4,14 +4,18 @@ Steps and resets are a bare header. Their arrays are in shared memory, whose des
 """
 
 import json
+import math
 import os
+import select
 import socket
 import struct
+import time
 from enum import IntEnum
 from typing import Any, Self
 
 HEADER = struct.Struct("<BI")
 MAX_BODY = 64 * 1024
+_AWAKE_SECONDS = 0.0005
 
 
 class Kind(IntEnum):
@@ -110,3 +114,23 @@ class Channel:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+class Listener:
+    """Stays awake for a channel's messages while they come quickly, as waking an idle core takes 60 µs."""
+
+    def __init__(self, channel: Channel) -> None:
+        self._channel, self._incoming, self._last_wait = channel, select.poll(), math.inf
+        self._incoming.register(channel.socket, select.POLLIN)
+
+    def receive(self) -> tuple[Kind, Body]:
+        started = time.perf_counter()
+        while (
+            self._last_wait < _AWAKE_SECONDS
+            and time.perf_counter() - started < _AWAKE_SECONDS
+            and not self._incoming.poll(0)
+        ):
+            os.sched_yield()
+        message = self._channel.receive()
+        self._last_wait = time.perf_counter() - started
+        return message

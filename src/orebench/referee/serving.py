@@ -1,12 +1,9 @@
 """Metered environments, served to an entry: one batch for each connection."""
 
 import itertools
-import math
 import mmap
 import os
-import select
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -18,14 +15,12 @@ from orebench.kit.budget import BudgetExhausted
 from orebench.kit.envs import Batch
 from orebench.kit.meter import Meter, MeteredBatch, simulator_mode
 from orebench.kit.shared import Buffers, create_memory, map_memory
-from orebench.kit.wire import HEADER, Body, Channel, Kind, WireError
+from orebench.kit.wire import HEADER, Body, Channel, Kind, Listener, WireError
 from orebench.referee.errors import RefereeError
 from orebench.referee.server import refuse
 from orebench.referee.session import Job
 from orebench.referee.stopwatch import Stopwatch
 from orebench.referee.world import World
-
-_AWAKE_SECONDS = 0.0005
 
 
 def share_buffers(world: World, rows: int, channel: Channel) -> Buffers:
@@ -106,28 +101,12 @@ class Simulators:
             return answer(channel, batch, self.stopwatch)
 
 
-def _requests(channel: Channel) -> Iterator[Kind]:
-    """Stays awake between requests while they follow closely, as waking an idle core takes 60 µs."""
-    incoming, pause = select.poll(), math.inf
-    incoming.register(channel.socket, select.POLLIN)
-    while True:
-        answered_at = time.perf_counter()
-        while (
-            pause < _AWAKE_SECONDS
-            and time.perf_counter() - answered_at < _AWAKE_SECONDS
-            and not incoming.poll(0)
-        ):
-            os.sched_yield()
-        kind, _ = channel.receive()
-        pause = time.perf_counter() - answered_at
-        yield kind
-
-
 def answer(channel: Channel, batch: Batch, stopwatch: Stopwatch) -> None:
     requests = {Kind.STEP: batch.step, Kind.RESET: batch.reset}
     done = HEADER.pack(Kind.OK, 0)
-    for kind in _requests(channel):
-        if (request := requests.get(kind)) is None:
+    listener = Listener(channel)
+    while True:
+        if (request := requests.get(listener.receive()[0])) is None:
             raise WireError("An environment can only step and reset.")
         try:
             with stopwatch:
