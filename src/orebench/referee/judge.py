@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from orebench.referee.competition import hash_file
+from orebench.referee.curves import read_curves
 from orebench.referee.entry import Entry, domain_folder
 from orebench.referee.errors import EntryError
 from orebench.referee.evaluation import evaluate
@@ -185,6 +186,7 @@ def _play(job: Job, training: Training) -> DomainResult:
     (job.folder / "eval.log").unlink(missing_ok=True)
     failure = EntryError(training.reason, training.detail) if training.reason else None
     played = _with_training(evaluate(job, failure), training)
+    played.curves = read_curves(job.folder / "metrics.jsonl")
     played.actions_sha256 = hash_file(job.folder / ACTIONS)
     try:
         played.video = film_best_episode(job, played) if played.forfeited < job.domain.episodes else None

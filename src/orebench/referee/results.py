@@ -25,6 +25,14 @@ class Record(BaseModel):
             draft.write_text(self.model_dump_json(indent=1), encoding="utf-8")
 
 
+class Curve(BaseModel):
+    """One of the metrics that an entry reported in training."""
+
+    name: str
+    seconds: list[float]
+    values: list[float]
+
+
 class Training(Record):
     """How training on one domain ended. It has a `reason` if it failed."""
 
@@ -78,6 +86,7 @@ class DomainResult(Record):
     eval_entry_seconds: float = 0.0
     """These two are the entry's part of those times. The rest is the referee's."""
     interruptions: int = 0
+    curves: list[Curve] = []
     video: Video | None = None
     actions_sha256: str | None = None
 

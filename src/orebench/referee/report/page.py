@@ -34,6 +34,14 @@ def _axis(entries: list[Document]) -> Axis:
     return Axis([step * index for index in range(math.floor(low / step), math.ceil(high / step) + 1)])
 
 
+def _polyline(curve: Document, seconds: float) -> str:
+    """In a box of 100 by 100, with the curve's lowest value at the bottom and the whole training across."""
+    low, high, end = min(curve["values"]), max(curve["values"]), max(seconds, *curve["seconds"], 1e-9)
+    heights = [(high - value) / (high - low) if high > low else 0.5 for value in curve["values"]]
+    points = zip(curve["seconds"], heights, strict=True)
+    return " ".join(f"{100 * moment / end:.1f},{100 * height:.1f}" for moment, height in points)
+
+
 def _data_url(rgb: NDArray[Any]) -> str:
     return f"data:image/png;base64,{base64.b64encode(encode_png(rgb)).decode()}"
 
@@ -51,6 +59,7 @@ def render_page(template: str, values: Mapping[str, Any]) -> str:
         "data_url": _data_url,
         "duration": format_duration,
         "options": format_options,
+        "polyline": _polyline,
         "score": format_score,
         "size": format_size,
     }
