@@ -15,7 +15,7 @@ import zstandard
 from torch import Tensor, nn
 
 import orebench  # noqa: F401
-from orebench.agents.networks import ImageEncoder
+from orebench.agents.networks.vision import Canvas, Eye, patches
 from orebench.disguise import obfuscator_for
 
 KEYS = (1, 2, 3)
@@ -128,9 +128,8 @@ def cloning(updates: int = 700) -> None:
     for name, view in views().items():
         torch.manual_seed(0)
         images = torch.from_numpy(view(frames)).flatten(0, 1)
-        network = nn.Sequential(
-            ImageEncoder((64, 64, 3), 256), nn.Dropout(0.2), nn.ReLU(), nn.Linear(256, 36)
-        )
+        eye = Eye(Canvas(64, 64, 3), patches)
+        network = nn.Sequential(eye, nn.Linear(eye.size, 256), nn.Dropout(0.2), nn.ReLU(), nn.Linear(256, 36))
         optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 1.5e-3, updates, pct_start=0.05)
         for rows in torch.randint(split, (updates, 128)):

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from torch.distributions import Categorical
 
 from orebench import kit, wrappers
-from orebench.agents.clustering import ActionTable, cluster_actions
+from orebench.agents.data.clustering import ActionTable, cluster_actions
 from orebench.demos.spaces import Layout
 
 
@@ -64,7 +64,7 @@ def action_table(task: kit.Task, count: int) -> NDArray[np.float32]:
         return rng.uniform(-1, 1, (count, *layout.leaves[0].shape)).astype(np.float32)
     vectors = np.concatenate([episode.actions["vector"] for episode in task.demos])
     rewarded = np.concatenate([episode.rewards > 0 for episode in task.demos])
-    return cluster_actions(ActionTable(layout, [vectors]), count, rng, rewarded)[0].leaves[0]
+    return cluster_actions(ActionTable(layout, [vectors]).distinct(), count, rng, rewarded).table.leaves[0]
 
 
 def build(task: kit.Task, table: NDArray[np.float32], settings: Settings) -> tuple[kit.Task, Agent]:

@@ -12,7 +12,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.logger import Logger
 
 from orebench import kit, wrappers
-from orebench.agents.clustering import ActionTable, cluster_actions
+from orebench.agents.data.clustering import ActionTable, cluster_actions
 from orebench.demos.spaces import Layout
 
 
@@ -35,8 +35,8 @@ def typical_actions(task: kit.Task, count: int) -> NDArray[np.float32]:
         return np.empty(0, np.float32)
     vectors = np.concatenate([episode.actions["vector"] for episode in task.demos])
     rewarded = np.concatenate([episode.rewards > 0 for episode in task.demos])
-    actions = ActionTable(Layout(task.action_space), [vectors])
-    return cluster_actions(actions, count, np.random.default_rng(task.seed), rewarded)[0].leaves[0]
+    actions = ActionTable(Layout(task.action_space), [vectors]).distinct()
+    return cluster_actions(actions, count, np.random.default_rng(task.seed), rewarded).table.leaves[0]
 
 
 def wrap(task: kit.Task, table: NDArray[np.float32], settings: Settings) -> kit.Task:

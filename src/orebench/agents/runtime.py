@@ -2,8 +2,10 @@
 
 import ctypes
 import platform
+from functools import cache
 from typing import Any
 
+import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
@@ -13,26 +15,32 @@ from orebench import kit
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
-def configure(task: kit.Task) -> None:
-    """Seed PyTorch and give it the task's cores."""
+def configure(task: kit.Task) -> np.random.Generator:
+    """Seed PyTorch and give it the task's cores. Returns a seeded generator for all else."""
     torch.manual_seed(task.seed)
     torch.set_num_threads(task.cores)
+    # Weights and moments that decay towards zero would otherwise slow a processor down many times over.
+    torch.set_flush_denormal(True)
     if platform.libc_ver()[0] == "glibc":
         # By default glibc hands each large tensor back to the system, and every update faults it in again.
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
         libc.mallopt(_M_TRIM_THRESHOLD, 256 * 2**20)
+    return np.random.default_rng(task.seed)
 
 
-def mixed_precision(device: str) -> torch.autocast:
-    """Computes in bfloat16 where the hardware has it. Emulating it is slower than float32."""
-    kind = torch.device(device).type
+@cache
+def has_bfloat16(kind: str) -> bool:
+    """Whether this kind of device computes in it. Emulating it is slower than float32."""
     if kind == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = kind == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    return torch.autocast(kind, torch.bfloat16, enabled=native)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return kind == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def tensors(device: str, *arrays: NDArray[Any]) -> list[Tensor]:
     return [torch.from_numpy(array).to(device) for array in arrays]
+
+
+def array(tensor: Tensor) -> NDArray[Any]:
+    values: NDArray[Any] = tensor.numpy(force=True)
+    return values

@@ -145,7 +145,7 @@ class Entry:
 
 
 def builtin_names() -> list[str]:
-    return sorted(manifest.parent.name for manifest in _BUILTINS.glob("*/entry.toml"))
+    return sorted(manifest.parent.name.replace("_", "-") for manifest in _BUILTINS.glob("*/entry.toml"))
 
 
 def find_entry(argument: str) -> Entry:
@@ -155,7 +155,7 @@ def find_entry(argument: str) -> Entry:
         name = argument.removeprefix("builtin:")
         if name not in builtin_names():
             raise UserError(f'There is no bundled entry "{name}". {suggestion(name, builtin_names())}')
-        folder = _BUILTINS / name
+        folder = _BUILTINS / name.replace("-", "_")
     else:
         folder = Path(argument).resolve()
         if not folder.is_dir():
@@ -226,7 +226,7 @@ def require_extras(entry: Entry) -> None:
         source = "".join(file.read_text() for file in entry.code_files() if file.suffix == ".py")
         if re.search(r"^(from|import) (torch|safetensors|orebench\.agents)\b", source, re.MULTILINE):
             raise UserError(
-                f"builtin:{entry.folder.name} needs PyTorch. Install the agents extra: "
+                f"builtin:{entry.name} needs PyTorch. Install the agents extra: "
                 "pip install 'orebench[agents]'"
             )
 

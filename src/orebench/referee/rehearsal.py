@@ -90,7 +90,7 @@ def rehearse_training(
     if entry.builtin:
         raise UserError(
             "A bundled entry cannot keep a model. Make a copy to train: "
-            f"orebench new my-entry --from {entry.folder.name}"
+            f"orebench new my-entry --from {entry.name}"
         )
     stage = prepare(competition, round_, entry, watcher, domain)
     chosen = equipped_sandbox(entry, "none" if debug else sandbox, watcher)

@@ -1,0 +1,1 @@
+"""Playing with a network, in training and in evaluation."""

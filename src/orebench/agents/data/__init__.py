@@ -1,0 +1,1 @@
+"""From demonstrations and play to the arrays that learners draw from. Nothing here needs PyTorch."""
