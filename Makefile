@@ -7,7 +7,7 @@ INSTALL := $(UV) pip install --quiet --compile-bytecode --constraints constraint
 HAS_PINNED_PYTHON := .venv/bin/python --version | grep -qF ' $(PYTHON).'
 PINS := pyproject.toml constraints.txt
 
-.PHONY: setup demo test lint bench constraints
+.PHONY: setup demo test lint bench bench-learners table2 constraints
 
 setup: .venv/every-extra
 
@@ -27,15 +27,21 @@ lint: .venv/dev
 bench: .venv-bench/peers
 	.venv-bench/bin/python benchmarks/run.py
 
+bench-learners: .venv/agents .venv-learners/peers
+	.venv/bin/python benchmarks/learners.py $(CURDIR)/.venv-learners/bin/python
+
+table2: .venv/agents
+	.venv/bin/python benchmarks/table2.py
+
 constraints: | $(UV)
-	$(UV) pip compile pyproject.toml --quiet --upgrade --universal --all-extras --group dev --group bench --group pretrained \
+	$(UV) pip compile pyproject.toml --quiet --upgrade --universal --all-extras --group dev --group bench --group pretrained --group plots \
 		--python-version $(PYTHON) --no-header --no-annotate --output-file constraints.txt
 
 .tools/bin/uv:
 	python3 -m venv .tools
 	.tools/bin/pip install --quiet uv
 
-.venv/pyvenv.cfg .venv-bench/pyvenv.cfg: | $(UV)
+.venv/pyvenv.cfg .venv-bench/pyvenv.cfg .venv-learners/pyvenv.cfg: | $(UV)
 	@$(UV) venv --quiet --python $(PYTHON) $(@D) || { \
 		echo "Python $(PYTHON) cannot be had here. Using $(NEWEST_PYTHON), without the atari, minari and ray extras."; \
 		$(UV) venv --quiet --python $(NEWEST_PYTHON) $(@D); }
@@ -62,4 +68,9 @@ constraints: | $(UV)
 
 .venv-bench/peers: $(PINS) .venv-bench/pyvenv.cfg
 	$(INSTALL) --python $(@D) --editable . --group bench
+	@touch $@
+
+# These peers pin an old Gymnasium, so of our pins they get only PyTorch's.
+.venv-learners/peers: $(PINS) .venv-learners/pyvenv.cfg
+	$(UV) pip install --quiet --python $(@D) d3rlpy pfrl packaging "$$(grep '^torch==' constraints.txt)"
 	@touch $@
