@@ -7,15 +7,18 @@ INSTALL := $(UV) pip install --quiet --compile-bytecode --constraints constraint
 HAS_PINNED_PYTHON := .venv/bin/python --version | grep -qF ' $(PYTHON).'
 PINS := pyproject.toml constraints.txt
 
-.PHONY: setup demo test lint bench bench-learners table2 constraints
+.PHONY: setup demo test smoke lint bench bench-learners table2 constraints
 
 setup: .venv/every-extra
 
 demo: .venv/agents
 	.venv/bin/orebench demo
 
-test: lint .venv-newest/tests
+test: .venv/dev
+	$(MAKE) --no-print-directory --jobs 2 lint smoke
 	.venv/bin/pytest --quiet --numprocesses 2 --dist loadgroup
+
+smoke: .venv-newest/tests
 	.venv-newest/bin/pytest --quiet -m smoke
 
 lint: .venv/dev

@@ -2,6 +2,8 @@
 
 import ctypes
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -19,14 +21,22 @@ def configure(task: kit.Task) -> np.random.Generator:
     """Seed PyTorch and give it the task's cores. Returns a seeded generator for all else."""
     torch.manual_seed(task.seed)
     torch.set_num_threads(task.cores)
-    # Weights and moments that decay towards zero would otherwise slow a processor down many times over.
-    torch.set_flush_denormal(True)
     if platform.libc_ver()[0] == "glibc":
         # By default glibc hands each large tensor back to the system, and every update faults it in again.
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
         libc.mallopt(_M_TRIM_THRESHOLD, 256 * 2**20)
     return np.random.default_rng(task.seed)
+
+
+@contextmanager
+def flushing_denormals() -> Iterator[None]:
+    """An optimiser's moments decay towards zero, where some processors are many times slower."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
 
 
 @cache

@@ -13,6 +13,7 @@ from torch.optim import Optimizer
 
 from orebench import kit
 from orebench.agents.agent import Agent
+from orebench.agents.runtime import flushing_denormals
 
 type Terms = dict[str, Tensor]
 """Values for each sample, by name. The mean of each is reported, and minimised if it has a gradient."""
@@ -81,7 +82,8 @@ def fit(
             loss.backward()  # type: ignore[no-untyped-call]
             if schedule.clip:
                 nn.utils.clip_grad_norm_(optimiser.param_groups[0]["params"], schedule.clip, foreach=True)
-            optimiser.step()
+            with flushing_denormals():
+                optimiser.step()
             meter.add(dict(zip(terms, means, strict=True)), next(iter(terms.values())).numel(), progress)
             if plateau.is_reached(loss):
                 break
