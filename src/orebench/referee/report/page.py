@@ -34,6 +34,10 @@ def _axis(entries: list[Document]) -> Axis:
     return Axis([step * index for index in range(math.floor(low / step), math.ceil(high / step) + 1)])
 
 
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:.3g}"
+
+
 def _polyline(curve: Document, seconds: float) -> str:
     """In a box of 100 by 100, with the curve's lowest value at the bottom and the whole training across."""
     low, high, end = min(curve["values"]), max(curve["values"]), max(seconds, *curve["seconds"], 1e-9)
@@ -58,6 +62,7 @@ def render_page(template: str, values: Mapping[str, Any]) -> str:
         "axis": _axis,
         "data_url": _data_url,
         "duration": format_duration,
+        "figure": _figure,
         "options": format_options,
         "polyline": _polyline,
         "score": format_score,
