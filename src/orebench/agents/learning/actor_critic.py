@@ -16,7 +16,8 @@ from orebench.agents.data.course import Course, Framing
 from orebench.agents.data.experience import Experience
 from orebench.agents.data.sources import Sampling
 from orebench.agents.learning.trainer import Schedule, Terms, adam, fit
-from orebench.agents.learning.unrolling import Unroll, Unroller, Unrolling
+from orebench.agents.learning.unrolling import Unroll, Unroller, Unrolling, actor_terms
+from orebench.agents.losses.policies import value_loss
 from orebench.agents.networks.cores import Core
 
 
@@ -36,6 +37,12 @@ class ActorCritic[Output: tuple[Tensor, ...]](ABC):
     @abstractmethod
     def objective(self, outputs: Output, unroll: Unroll) -> Terms:
         """Each output is [time + 1, batch, ...]."""
+
+    def single_critic_terms(self, logits: Tensor, values: Tensor, unroll: Unroll) -> Terms:
+        """The usual objective, with one critic of the task's rewards."""
+        returns = unroll.returns(unroll.rewards, values, self.discount, self.unrolling.trace)
+        actor = actor_terms(logits, returns - values[:-1], unroll, self.unrolling.entropy_weight)
+        return actor | {"critic_loss": value_loss(values[:-1], returns)}
 
     def train(self, task: kit.Task, model_dir: Path) -> None:
         survey = Experience.survey(task, Sampling(steps=200_000), runtime.configure(task))

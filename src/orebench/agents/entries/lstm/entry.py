@@ -7,8 +7,7 @@ from orebench import kit
 from orebench.agents.data.arrays import Shape
 from orebench.agents.learning.actor_critic import ActorCritic
 from orebench.agents.learning.trainer import Schedule, Terms, rmsprop
-from orebench.agents.learning.unrolling import Unroll, Unrolling, actor_terms
-from orebench.agents.losses.policies import value_loss
+from orebench.agents.learning.unrolling import Unroll, Unrolling
 from orebench.agents.networks.cores import LstmCore, LstmOutput
 
 
@@ -20,11 +19,7 @@ class Settings(ActorCritic[LstmOutput]):
         return LstmCore(shape, self.width)
 
     def objective(self, outputs: LstmOutput, unroll: Unroll) -> Terms:
-        returns = unroll.returns(unroll.rewards, outputs.value, self.discount, self.unrolling.trace)
-        actor = actor_terms(
-            outputs.logits, returns - outputs.value[:-1], unroll, self.unrolling.entropy_weight
-        )
-        return actor | {"critic_loss": value_loss(outputs.value[:-1], returns)}
+        return self.single_critic_terms(outputs.logits, outputs.value, unroll)
 
 
 PUBLISHED = Settings(

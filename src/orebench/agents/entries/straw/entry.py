@@ -7,8 +7,7 @@ from orebench import kit
 from orebench.agents.data.arrays import Shape
 from orebench.agents.learning.actor_critic import ActorCritic
 from orebench.agents.learning.trainer import Schedule, Terms, rmsprop
-from orebench.agents.learning.unrolling import Unroll, Unrolling, actor_terms
-from orebench.agents.losses.policies import value_loss
+from orebench.agents.learning.unrolling import Unroll, Unrolling
 from orebench.agents.networks.straw import Planning, StrawCore, StrawOutput
 
 
@@ -23,12 +22,7 @@ class Settings(ActorCritic[StrawOutput]):
         return StrawCore(shape, self.planning)
 
     def objective(self, outputs: StrawOutput, unroll: Unroll) -> Terms:
-        returns = unroll.returns(unroll.rewards, outputs.value, self.discount, self.unrolling.trace)
-        actor = actor_terms(
-            outputs.logits, returns - outputs.value[:-1], unroll, self.unrolling.entropy_weight
-        )
-        return actor | {
-            "critic_loss": value_loss(outputs.value[:-1], returns),
+        return self.single_critic_terms(outputs.logits, outputs.value, unroll) | {
             "commitment_loss": self.replan_cost * outputs.replan_chance[:-1],
             "divergence_loss": self.divergence_weight * outputs.divergence[:-1],
             "replan_rate": outputs.replanned[:-1],
